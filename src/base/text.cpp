@@ -1,0 +1,137 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <numeric>
+
+namespace accelup {
+
+bool is_one_of(std::string_view text, Words choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+bool starts_with_any(std::string_view text, Words prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
+}
+
+bool contains_any(std::string_view text, Words parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return contains(text, part); });
+}
+
+std::string_view trim(std::string_view text, std::string_view characters) {
+  const size_t start = text.find_first_not_of(characters);
+  if (start == std::string_view::npos) return {};
+  return text.substr(start, text.find_last_not_of(characters) - start + 1);
+}
+
+std::string_view before(std::string_view text, std::string_view mark) {
+  return text.substr(0, text.find(mark));
+}
+
+std::string_view after(std::string_view text, std::string_view mark) {
+  const size_t at = text.find(mark);
+  return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
+}
+
+std::string_view after_in_binary(std::string_view bytes, std::string_view mark) {
+  const std::boyer_moore_horspool_searcher search(mark.begin(), mark.end());
+  return {search(bytes.begin(), bytes.end()).second, bytes.end()};
+}
+
+std::vector<std::string_view> split_keeping_empty(std::string_view text,
+                                                  std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (true) {
+    // `find` is vectorised and `find_first_of` is not.
+    const size_t end =
+        separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  auto pieces = split_keeping_empty(text, separators);
+  std::erase(pieces, std::string_view());
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string joined;
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    if (index > 0) joined += separator;
+    joined += pieces[index];
+  }
+  return joined;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  for (size_t at = text.find(from); !from.empty() && at != std::string_view::npos;
+       at = text.find(from)) {
+    replaced.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return replaced.append(text);
+}
+
+std::optional<uint64_t> parse_number(std::string_view text, int base) {
+  text = trim(text);
+  if (base == 16 && text.starts_with("0x")) text.remove_prefix(2);
+  uint64_t number = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number, base);
+  if (error != std::errc() || end != last) return std::nullopt;
+  return number;
+}
+
+std::optional<std::string> value_of(std::string_view text, std::string_view key, char separator) {
+  for (const std::string_view line : lines_of(text)) {
+    const size_t at = line.find(separator);
+    if (at != std::string_view::npos && trim(line.substr(0, at)) == key) {
+      return std::string(trim(line.substr(at + 1), " \t\"'"));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> macro_of(std::string_view header, std::string_view name) {
+  for (auto rest = after(header, "define"); !rest.empty(); rest = after(rest, "define")) {
+    const auto words = split(before(rest, "\n"), " \t\r");
+    if (words.size() >= 2 && words[0] == name) return std::string(trim(words[1], "\""));
+  }
+  return std::nullopt;
+}
+
+std::string shell_quoted(std::string_view word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
+    return is_alphanumeric(c) || std::string_view("_-+=:,./@%").find(c) != std::string_view::npos;
+  });
+  return plain ? std::string(word) : "'" + replace_all(word, "'", R"('\'')") + "'";
+}
+
+size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), size_t{0});
+  for (const char letter : left) {
+    size_t diagonal = row[0]++;
+    for (size_t column = 1; column < row.size(); ++column) {
+      const size_t replaced = diagonal + (letter == right[column - 1] ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace accelup

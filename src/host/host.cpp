@@ -1,0 +1,63 @@
+#include "host/host.hpp"
+
+#include <cstdlib>
+
+#include "base/lists.hpp"
+#include "base/path.hpp"
+#include "base/text.hpp"
+
+namespace accelup {
+
+std::optional<std::string> Host::variable(const std::string& name) const {
+  const auto found = variables.find(name);
+  if (found == variables.end() || found->second.empty()) return std::nullopt;
+  return found->second;
+}
+
+std::string Host::absolute(std::string_view path) const {
+  return path::tidy(path::join(folder, path));
+}
+
+std::vector<std::string> Host::folders_in(const std::string& variable) const {
+  std::vector<std::string> folders;
+  const std::string value = this->variable(variable).value_or("");
+  for (const std::string_view entry : split(value, ":")) add_once(folders, absolute(entry));
+  return folders;
+}
+
+std::optional<std::string> Host::find_program(const std::string& name) const {
+  for (const std::string& candidate : folders_in("PATH")) {
+    std::string program = path::join(candidate, name);
+    if (files->is_file(program)) return program;
+  }
+  return std::nullopt;
+}
+
+Result<Host> open_host(const std::optional<std::string>& root) {
+  Host host{.files = open_file_system(std::nullopt),
+            .variables = current_variables(),
+            .folder = current_folder(),
+            .user = current_user(),
+            .processor = current_processor(),
+            .is_live = !root};
+  if (const auto limit = host.variable("ACCELUP_WORKER_TIMEOUT")) {
+    const double seconds = std::strtod(limit->c_str(), nullptr);
+    if (!(seconds > 0 && seconds <= 3600))
+      return Error{msg("host.bad_timeout", {{"value", *limit}})};
+    host.worker_limit = std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
+  }
+  if (!root) return host;
+
+  const std::string folder = host.absolute(*root);
+  if (root->empty() || !host.files->is_folder(folder)) {
+    return Error{msg("host.root_not_folder", {{"path", *root}}), msg("host.root_hint")};
+  }
+  if (const auto names = host.files->list(folder); !names) {
+    return Error{describe(names.error(), folder)};
+  }
+  host.files = open_file_system(folder);
+  host.folder = "/";
+  return host;
+}
+
+}  // namespace accelup

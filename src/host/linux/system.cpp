@@ -1,0 +1,93 @@
+#include "host/system.hpp"
+
+#include <fcntl.h>
+#include <iconv.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+
+#include "base/text.hpp"
+#include "host/linux/descriptor.hpp"
+
+namespace accelup {
+
+Variables current_variables() {
+  Variables variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    variables.emplace(before(*entry, "="), after(*entry, "="));
+  }
+  return variables;
+}
+
+std::string current_folder() {
+  std::array<char, PATH_MAX> folder{};
+  return ::getcwd(folder.data(), folder.size()) != nullptr ? folder.data() : "/";
+}
+
+User current_user() {
+  std::vector<gid_t> groups(static_cast<size_t>(std::max(::getgroups(0, nullptr), 0)));
+  const int count = ::getgroups(static_cast<int>(groups.size()), groups.data());
+  groups.resize(static_cast<size_t>(std::max(count, 0)));
+  groups.push_back(::getegid());
+  return {::geteuid(), std::move(groups)};
+}
+
+bool is_terminal(Stream stream) {
+  return ::isatty(stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO) != 0;
+}
+
+bool write_to(Stream stream, std::string_view text) {
+  std::FILE* const file = stream == Stream::output ? stdout : stderr;
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+}
+
+IoResult<std::string> read_input(const std::string& name, size_t limit) {
+  const bool is_standard = name == "-";
+  const Descriptor input(is_standard ? ::dup(STDIN_FILENO)
+                                     : ::open(name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (!input) {
+    if (errno == ELOOP) return IoError::link_loop;
+    return errno == EACCES ? IoError::denied : IoError::not_found;
+  }
+  if (!is_standard) ::fcntl(input.number(), F_SETFL, O_RDONLY);
+  std::string bytes;
+  std::array<char, 65536> block{};
+  while (bytes.size() <= limit) {
+    const ssize_t count = ::read(input.number(), block.data(), block.size());
+    if (count == 0) return bytes;
+    if (count < 0) return errno == EISDIR ? IoError::is_folder : IoError::failed;
+    bytes.append(block.data(), static_cast<size_t>(count));
+  }
+  return IoError::too_large;
+}
+
+std::optional<std::string> utf8_from_gbk(std::string_view bytes) {
+  iconv_t converter = ::iconv_open("UTF-8", "GB18030");
+  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
+  std::string input(bytes);
+  std::string output(input.size() * 2, '\0');
+  char* from = input.data();
+  char* to = output.data();
+  size_t from_left = input.size();
+  size_t to_left = output.size();
+  ::iconv(converter, &from, &from_left, &to, &to_left);
+  ::iconv_close(converter);
+  if (from_left != 0) return std::nullopt;
+  output.resize(output.size() - to_left);
+  return output;
+}
+
+std::string sha256(std::string_view bytes) {
+  std::array<unsigned char, 32> digest{};
+  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1) {
+    return {};
+  }
+  return {digest.begin(), digest.end()};
+}
+
+}  // namespace accelup

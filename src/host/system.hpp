@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/file_system.hpp"
+
+// What the operating system knows about accelup's own process.
+namespace accelup {
+
+using Variables = std::map<std::string, std::string>;
+
+struct User {
+  uint32_t id = 0;
+  std::vector<uint32_t> groups;
+};
+
+/// The processor, as far as it steers the loader's choice of folder.
+struct Processor {
+  std::string architecture;               ///< `x86_64`, `aarch64`.
+  std::string platform;                   ///< What glibc puts for `$PLATFORM`.
+  std::vector<std::string> levels;        ///< `glibc-hwcaps` folders that it supports, best first.
+  std::vector<std::string> capabilities;  ///< Those that glibc before 2.37 searched, likewise.
+};
+
+Variables current_variables();
+std::string current_folder();
+User current_user();
+Processor current_processor();
+
+enum class Stream : uint8_t { output, error };
+bool is_terminal(Stream stream);
+/// Whether all of it was written.
+bool write_to(Stream stream, std::string_view text);
+
+/// Reads what the user names as input: a file, a pipe, or `-` for standard input.
+/// A FIFO that nobody writes to reads as empty instead of blocking.
+IoResult<std::string> read_input(const std::string& name, size_t limit);
+
+/// Text in GBK, as Chinese Windows saves it, in UTF-8. Nothing if it is not GBK.
+std::optional<std::string> utf8_from_gbk(std::string_view bytes);
+
+/// The 32 bytes of a file's SHA-256 digest.
+std::string sha256(std::string_view bytes);
+
+}  // namespace accelup
