@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/version.hpp"
+
+namespace accelup::catalog {
+
+/// One published CUDA build of a framework's release.
+struct FrameworkBuild {
+  Version version;
+  Version cuda;
+  std::optional<Version> cudnn;
+  /// Such as `sm_90` and `compute_90`. Empty where the list is unknown or was not checked.
+  std::vector<std::string> targets;
+  std::optional<Version> python_min;
+  std::optional<Version> python_max;
+  bool is_on_default_index = true;
+  std::string index;  ///< Its own package index, if it has one.
+};
+
+/// The builds of `torch`, `tensorflow`, `jax`, `onnxruntime` or `paddle`, oldest release first.
+std::vector<FrameworkBuild> cuda_builds(std::string_view framework, std::string_view architecture);
+
+/// The build that an installed version most likely is.
+std::optional<FrameworkBuild> find_build(std::string_view framework, const Version& version,
+                                         const std::optional<Version>& cuda,
+                                         std::string_view architecture);
+
+/// The last of PyTorch's variants that starts as given: `rocm` gives one like `rocm7.2`.
+std::string newest_torch_variant(std::string_view prefix);
+
+}  // namespace accelup::catalog
