@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/fact.hpp"
+#include "base/version.hpp"
+
+namespace accelup {
+
+struct KernelModuleFile {
+  std::string path;
+  std::optional<Version> version;
+  Fact<std::string> signer;                ///< Absent if it is unsigned.
+  std::optional<bool> is_signer_enrolled;  ///< Among the keys that Secure Boot trusts.
+};
+
+struct NvidiaKernel {
+  Fact<Version> loaded;
+  Fact<KernelModuleFile> on_disk;  ///< For the running kernel.
+  Fact<bool> is_uvm_loaded;
+  std::optional<uint32_t> uvm_major;  ///< The device number that the kernel gave it.
+  bool can_load_uvm = false;          ///< A setuid `nvidia-modprobe` would do so on demand.
+  // The rest is read only where the module is not loaded.
+  std::vector<std::string> other_kernels;  ///< Those that do have the module.
+  bool has_headers = false;
+  std::optional<Version> dkms_version;
+  std::optional<std::string> dkms_log;
+  std::optional<std::string> nvidia_blacklist;  ///< Where, as `file:line`.
+  std::optional<std::string> nouveau_blacklist;
+};
+
+enum class NodeAccess : uint8_t { granted, denied_by_mode, denied_by_container };
+
+struct DeviceNode {
+  std::string path;
+  NodeAccess access = NodeAccess::granted;
+  uint32_t mode = 0;
+  std::string group;
+  bool is_user_listed = false;  ///< In `/etc/group`, whatever this login's groups are.
+  std::optional<uint32_t> device_major;
+};
+
+struct Fabric {
+  uint32_t switches = 0;
+  Fact<Version> manager;
+  Fact<bool> is_running;
+};
+
+enum class MpsState : uint8_t { no_socket, stale_socket, denied, reachable };
+
+struct Mps {
+  std::string folder;
+  MpsState state = MpsState::no_socket;
+};
+
+struct Nvcc {
+  std::string path;
+  std::optional<Version> version;
+  /// What its own `crt/host_config.h` accepts.
+  std::optional<uint32_t> newest_gcc;
+  std::optional<uint32_t> newest_clang;
+  /// Whether its maths declarations agree with glibc 2.41's.
+  std::optional<bool> has_noexcept_maths;
+  std::optional<std::string> host_compiler;  ///< The path that it would call.
+};
+
+struct CudaToolkit {
+  std::string root;
+  std::optional<Version> version;
+  std::string source;  ///< `runfile`, `apt`, `rpm`, `conda`, `wheel`, `archive` or `system`.
+  std::optional<Nvcc> nvcc;
+};
+
+/// The toolkit folder that PyTorch's extension builder would take, and what points there.
+struct CudaHome {
+  std::string path;
+  std::string real_path;
+  std::string chosen_by;  ///< A variable's name, or `default`.
+};
+
+struct TensorRtEngine {
+  std::string path;
+  std::optional<Version> version;
+};
+
+struct NvidiaFacts {
+  Fact<Version> driver;
+  /// The newest CUDA that the driver supports, if the driver itself said so.
+  std::optional<Version> driver_cuda;
+  bool is_driver_given = false;  ///< By hand, so the files here need not match it.
+  /// What NVML said in place of an answer.
+  std::optional<Message> nvml_error;
+  /// Set if NVML crashed, hung or lacks a function.
+  std::optional<Message> nvml_failure;
+  NvidiaKernel kernel;
+  Fact<std::vector<DeviceNode>> nodes;
+  Fabric fabric;
+  std::optional<Mps> mps;
+  Fact<std::string> container_hook;  ///< A runtime hook or CDI specification.
+  std::vector<CudaToolkit> toolkits;
+  std::optional<std::string> nvcc_on_path;  ///< Its toolkit's root.
+  std::optional<CudaHome> cuda_home;
+  std::optional<TensorRtEngine> engine;
+};
+
+}  // namespace accelup

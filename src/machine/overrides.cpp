@@ -1,0 +1,129 @@
+#include "machine/overrides.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "catalog/gpus.hpp"
+#include "machine/names.hpp"
+
+namespace accelup {
+namespace {
+
+Error bad_value(const char* flag, const std::string& value, const char* example) {
+  return {msg("given.bad_value", {{"flag", flag}, {"value", value}}),
+          msg("given.example", {{"flag", flag}, {"example", example}})};
+}
+
+Result<Device> describe_gpu(const std::string& name) {
+  Device device;
+  device.name = trim(name);
+  device.is_given = true;
+  device.kernel_driver = Fact<std::string>::unknown(msg("unknown.given_by_hand"));
+  device.vendor = catalog::vendor_of_name(name);
+  if (device.vendor != "nvidia") {
+    if (name.starts_with("gfx")) device.arch = name;
+    return device;
+  }
+  if (const auto target = catalog::parse_capability(name)) {
+    device.arch = catalog::arch_name(*target);
+    return device;
+  }
+  const auto capabilities = catalog::capabilities_of_name(name);
+  if (capabilities.size() == 1) {
+    device.arch = catalog::arch_name(capabilities.front());
+    return device;
+  }
+  if (capabilities.empty()) {
+    return Error{msg("given.unknown_gpu", {{"name", name}}),
+                 msg("given.nearest_gpu", {{"name", catalog::nearest_gpu_name(name)}})};
+  }
+  std::vector<std::string> targets;
+  targets.reserve(capabilities.size());
+  for (const auto capability : capabilities) targets.push_back(catalog::arch_name(capability));
+  return Error{msg("given.ambiguous_gpu", {{"name", name}}),
+               msg("given.choose_target", {{"targets", join(targets, ", ")}})};
+}
+
+void forget_kernel(NvidiaFacts& nvidia) {
+  const Message reason = msg("unknown.given_by_hand");
+  nvidia.kernel = {};
+  nvidia.kernel.loaded = Fact<Version>::unknown(reason);
+  nvidia.kernel.on_disk = Fact<KernelModuleFile>::unknown(reason);
+  nvidia.kernel.is_uvm_loaded = Fact<bool>::unknown(reason);
+  nvidia.nodes = Fact<std::vector<DeviceNode>>::unknown(reason);
+  nvidia.container_hook = Fact<std::string>::unknown(reason);
+  nvidia.fabric = {};
+  nvidia.nvml_error.reset();
+  if (nvidia.driver.is_absent()) nvidia.driver = Fact<Version>::unknown(reason);
+}
+
+std::optional<Error> apply_system(System& system, const Overrides& given) {
+  if (given.os) {
+    const auto os = enumerator_named<Os>(to_lower(*given.os));
+    if (!os) return bad_value("--os", *given.os, "linux|wsl|windows");
+    system.os = *os;
+  }
+  if (given.architecture) {
+    const std::string name = to_lower(*given.architecture);
+    const bool is_arm = is_one_of(name, {"aarch64", "arm64", "sbsa"});
+    if (!is_arm && !is_one_of(name, {"x86_64", "x86-64", "amd64", "x64"})) {
+      return bad_value("--arch", name, "x86_64|aarch64");
+    }
+    system.architecture = is_arm ? "aarch64" : "x86_64";
+  }
+  if (given.distro) {
+    const std::string name = to_lower(*given.distro);
+    const size_t digits = std::min(name.find_first_of("0123456789"), name.size());
+    system.distro = trim(name.substr(0, digits), " -:@");
+    if (system.distro->empty()) return bad_value("--distro", name, "ubuntu24.04");
+    system.distro_version =
+        digits < name.size() ? std::optional(name.substr(digits)) : std::nullopt;
+    system.distro_like.clear();
+  }
+  if (given.glibc) {
+    const auto version = Version::parse(*given.glibc);
+    if (!version || version->size() < 2) return bad_value("--glibc", *given.glibc, "2.28");
+    system.glibc = *version;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given) {
+  if (auto error = apply_system(machine.system, given)) return *error;
+  if (given.python_version) {
+    const auto version = Version::parse(*given.python_version);
+    if (!version || version->size() < 2)
+      return bad_value("--python-version", *given.python_version, "3.12");
+    if (machine.python.is_known()) {
+      PythonEnvironment python = *machine.python;
+      python.version = version;
+      machine.python = std::move(python);
+    }
+  }
+  if (!given.gpus.empty()) {
+    std::vector<Device> devices;
+    for (const std::string& name : given.gpus) {
+      auto device = describe_gpu(name);
+      if (!device) return device.error();
+      devices.push_back(std::move(*device));
+    }
+    machine.devices = std::move(devices);
+    forget_kernel(machine.nvidia);
+  }
+  if (given.driver) {
+    const auto version = Version::parse(trim(*given.driver));
+    // The floor catches a CUDA version given in its place.
+    if (!version || !version->tail().empty() || version->major_number() < 100) {
+      return bad_value("--driver", *given.driver, "550.54.14");
+    }
+    forget_kernel(machine.nvidia);
+    machine.nvidia.driver = *version;
+    machine.nvidia.driver_cuda.reset();
+    machine.nvidia.is_driver_given = true;
+  }
+  return machine;
+}
+
+}  // namespace accelup

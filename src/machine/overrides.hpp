@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "machine/snapshot.hpp"
+
+namespace accelup {
+
+/// Facts given by hand, as typed.
+struct Overrides {
+  std::vector<std::string> gpus;
+  std::optional<std::string> driver;
+  std::optional<std::string> os;
+  std::optional<std::string> python_version;
+  std::optional<std::string> architecture;
+  std::optional<std::string> distro;
+  std::optional<std::string> glibc;
+};
+
+/// Puts the given facts in place of the detected ones, and forgets what they make meaningless:
+/// this machine's kernel says nothing about a GPU that is elsewhere.
+Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given);
+
+}  // namespace accelup

@@ -1,0 +1,130 @@
+#include "machine/pseudonyms.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "base/text.hpp"
+
+namespace accelup {
+namespace {
+
+constexpr std::string_view uuid_shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
+bool is_hex_digit(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+}
+
+/// How much of a text's start could be the start of a UUID.
+size_t uuid_length(std::string_view text) {
+  size_t length = 0;
+  while (length < std::min(text.size(), uuid_shape.size()) &&
+         (uuid_shape[length] == '-' ? text[length] == '-' : is_hex_digit(text[length]))) {
+    ++length;
+  }
+  return length;
+}
+
+/// Made from 32 bits of a hash of the original, which are too few to lead back to it.
+std::string scrambled(std::string_view uuid) {
+  std::seed_seq seed(uuid.begin(), uuid.end());
+  std::minstd_rand random(seed);
+  std::string other(uuid_shape);
+  for (char& c : other) {
+    if (c == 'x') c = "0123456789abcdef"[(random() >> 8U) % 16];
+  }
+  return other;
+}
+
+/// Replaces a word wherever no character of the same kind touches it.
+std::string replace_word(std::string_view text, std::string_view word, std::string_view with,
+                         bool (*joins)(char)) {
+  std::string replaced;
+  size_t done = 0;
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if (at < done || (at > 0 && joins(text[at - 1])) || (end < text.size() && joins(text[end])))
+      continue;
+    replaced.append(text.substr(done, at - done)).append(with);
+    done = end;
+  }
+  return replaced.append(text.substr(done));
+}
+
+/// Accounts and hosts named after the software or the distribution identify nobody, and replacing
+/// such a word would corrupt paths like `site-packages/nvidia`.
+bool is_generic(std::string_view name) {
+  return name.size() < 2 ||
+         is_one_of(name, {"root",   "user",        "home",   "host",       "localhost", "nvidia",
+                          "cuda",   "cudnn",       "gpu",    "torch",      "jax",       "python",
+                          "conda",  "venv",        "ubuntu", "debian",     "linux",     "docker",
+                          "lib",    "bin",         "usr",    "opt",        "dev",       "local",
+                          "compat", "stubs",       "so",     "tensorflow", "tensorrt",  "paddle",
+                          "opencv", "onnxruntime", "site",   "packages"});
+}
+
+class Pseudonyms {
+ public:
+  explicit Pseudonyms(const Snapshot& machine) : system_(machine.system) {
+    if (!machine.devices.is_known()) return;
+    for (const Device& device : *machine.devices) {
+      if (device.uuid) uuids_.push_back(to_lower(after(*device.uuid, "-")));
+    }
+  }
+
+  std::string operator()(std::string_view field, const std::string& text) const {
+    if (text.empty()) return text;
+    if (field == "host_name") return "host";
+    if (field == "user") return "user";
+    if (field == "key") return text;
+    std::string hidden = without_uuids(text);
+    if (system_.home.size() > 1) {
+      hidden = replace_word(hidden, system_.home, "/home/user",
+                            [](char c) { return is_name_character(c) || c == '-'; });
+    }
+    const bool is_free_text =
+        contains(text, "/") ||
+        is_one_of(field, {"variables", "value", "group", "signer", "arguments", "modules",
+                          "module_name", "folder", "entry"});
+    if (!is_free_text) return hidden;
+    const std::string_view host = system_.host_name;
+    for (const std::string_view name : {host, before(host, ".")}) {
+      if (!is_generic(name)) hidden = replace_word(hidden, name, "host", is_alphanumeric);
+    }
+    return is_generic(system_.user) ? hidden
+                                    : replace_word(hidden, system_.user, "user", is_alphanumeric);
+  }
+
+ private:
+  /// `CUDA_VISIBLE_DEVICES` may hold only a UUID's start, which must still match afterwards.
+  [[nodiscard]] std::string pseudonym_of(std::string_view start) const {
+    std::string whole = to_lower(start);
+    for (const std::string& uuid : uuids_) {
+      if (uuid.starts_with(whole)) whole = uuid;
+    }
+    return scrambled(whole).substr(0, start.size());
+  }
+
+  [[nodiscard]] std::string without_uuids(std::string_view text) const {
+    std::string hidden;
+    while (!text.empty()) {
+      const size_t length = uuid_length(text);
+      const bool is_labelled = hidden.ends_with("GPU-") || hidden.ends_with("MIG-");
+      const bool is_uuid = length == uuid_shape.size() || (is_labelled && length > 0);
+      hidden += is_uuid ? pseudonym_of(text.substr(0, length)) : std::string(1, text.front());
+      text.remove_prefix(is_uuid ? length : 1);
+    }
+    return hidden;
+  }
+
+  System system_;
+  std::vector<std::string> uuids_;
+};
+
+}  // namespace
+
+Result<Snapshot> with_pseudonyms(const Snapshot& machine) {
+  // Going through the stored form reaches every string, in fields added later too.
+  return read_snapshot(write_snapshot(machine, Pseudonyms(machine), Layout::one_line));
+}
+
+}  // namespace accelup

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <concepts>
+#include <nlohmann/json.hpp>
+
+#include "machine/snapshot.hpp"
+
+// The stored fields of each record, listed once for both reading and writing.
+namespace accelup {
+
+#define ACCELUP_VISIT_FIELD(field) visit(#field, record.field);
+#define ACCELUP_FIELDS(Type, ...)                                               \
+  template <class Record, class Visit>                                          \
+    requires std::same_as<std::remove_const_t<Record>, Type>                    \
+  void for_each_field(Record& record, Visit visit) {                            \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(ACCELUP_VISIT_FIELD, __VA_ARGS__)) \
+  }
+
+ACCELUP_FIELDS(Message, key, arguments, causes)
+
+ACCELUP_FIELDS(LibraryFile, path, real_path, size, product, version, package, is_stub)
+ACCELUP_FIELDS(Candidate, file, via, folder, position)
+ACCELUP_FIELDS(Library, name, needed_by, phase, is_opened, found, hidden, passed_over, damage)
+ACCELUP_FIELDS(MissingVersion, version, needed_by, provider)
+ACCELUP_FIELDS(MissingSymbol, symbol, version, needed_by, provider)
+ACCELUP_FIELDS(GpuTarget, name, count, empty, isa)
+ACCELUP_FIELDS(GpuCode, path, targets, toolkit, is_complete, damage)
+ACCELUP_FIELDS(EntryPoint, name, kind, path, libraries, missing_versions, missing_symbols, gpu_code,
+               glibc_needed, glibc_needed_by, remarks)
+
+ACCELUP_FIELDS(Requirement, name, specifiers, extra, extras)
+ACCELUP_FIELDS(Package, name, version, site, installer, requirements)
+ACCELUP_FIELDS(SharedFile, path, packages, winner)
+ACCELUP_FIELDS(Framework, name, package, version, path, backend, cuda, cudnn, hidden)
+ACCELUP_FIELDS(PythonEnvironment, interpreter, version, kind, prefix, search_path, packages,
+               shared_files, frameworks)
+
+ACCELUP_FIELDS(KernelModuleFile, path, version, signer, is_signer_enrolled)
+ACCELUP_FIELDS(NvidiaKernel, loaded, on_disk, is_uvm_loaded, uvm_major, can_load_uvm, other_kernels,
+               has_headers, dkms_version, dkms_log, nvidia_blacklist, nouveau_blacklist)
+ACCELUP_FIELDS(DeviceNode, path, access, mode, group, is_user_listed, device_major)
+ACCELUP_FIELDS(Fabric, switches, manager, is_running)
+ACCELUP_FIELDS(Mps, folder, state)
+ACCELUP_FIELDS(Nvcc, path, version, newest_gcc, newest_clang, has_noexcept_maths, host_compiler)
+ACCELUP_FIELDS(CudaToolkit, root, version, source, nvcc)
+ACCELUP_FIELDS(CudaHome, path, real_path, chosen_by)
+ACCELUP_FIELDS(TensorRtEngine, path, version)
+ACCELUP_FIELDS(NvidiaFacts, driver, driver_cuda, is_driver_given, nvml_error, nvml_failure, kernel,
+               nodes, fabric, mps, container_hook, toolkits, nvcc_on_path, cuda_home, engine)
+
+ACCELUP_FIELDS(System, os, architecture, kernel, distro, distro_version, distro_like, glibc,
+               container, is_secure_boot_on, shared_memory_bytes, docker, is_image, host_name, user,
+               home)
+ACCELUP_FIELDS(Device, vendor, name, arch, bus_id, pci_id, uuid, memory_bytes, kernel_driver,
+               is_granted, is_given)
+ACCELUP_FIELDS(Origin, variable, value, file, line, module_name)
+ACCELUP_FIELDS(SearchFolder, entry, exists)
+ACCELUP_FIELDS(Component, name, version, path, source)
+ACCELUP_FIELDS(Compiler, family, path, version)
+ACCELUP_FIELDS(Build, folder, opencv, toolkit, wants_cuda, architectures)
+ACCELUP_FIELDS(Snapshot, system, devices, variables, origins, modules, library_path,
+               configured_folders, library_files, components, compilers, build, nvidia, python,
+               entry_points, unreadable)
+
+#undef ACCELUP_FIELDS
+#undef ACCELUP_VISIT_FIELD
+
+}  // namespace accelup
