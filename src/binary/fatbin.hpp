@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "binary/elf.hpp"
+#include "host/file_system.hpp"
+#include "machine/loading.hpp"
+
+namespace accelup {
+
+bool is_fatbin(std::string_view bytes);
+std::optional<ElfSection> fatbin_section(const ElfFile& elf);
+
+/// Lists the targets in a run of fatbin containers from their headers, which are never compressed.
+/// On damage it keeps what it read before. The layout is in docs/gpu-code.md.
+GpuCode read_fatbins(const Reader& file, ElfSection extent);
+
+}  // namespace accelup
