@@ -1,0 +1,185 @@
+#include "probe/collect.hpp"
+
+#include "base/lists.hpp"
+#include "base/parallel.hpp"
+#include "base/path.hpp"
+#include "host/worker.hpp"
+#include "machine/queries.hpp"
+#include "probe/build.hpp"
+#include "probe/compilers.hpp"
+#include "probe/frameworks/frameworks.hpp"
+#include "probe/interpreter.hpp"
+#include "probe/inventory.hpp"
+#include "probe/running_process.hpp"
+#include "probe/subject.hpp"
+#include "probe/system.hpp"
+#include "probe/variables.hpp"
+#include "vendors/vendor.hpp"
+
+namespace accelup {
+namespace {
+
+void probe_devices(Probe& probe, Depth depth, Snapshot& machine) {
+  machine.devices = probe_pci_devices(probe);
+  for (const Vendor* vendor : vendors()) vendor->probe_driver(probe, depth, machine);
+}
+
+/// What a program with no search path of its own gets when it asks for a driver.
+EntryPoint driver_entry_point(Probe& probe) {
+  EntryPoint entry{.name = "driver", .kind = EntryKind::driver};
+  const Process started = start_process(probe, "");
+  entry.remarks = started.remarks();
+  for (const Vendor* vendor : vendors()) {
+    for (const std::string& name : vendor->driver_libraries()) {
+      // A process for each, or one name would answer for the next through its soname.
+      Process process = started;
+      const auto id = process.open(name, {.phase = Phase::gpu_use});
+      const Library* request = first_where(process.requests(), [&](const Library& library) {
+        return id ? library.found && library.found->file.path == process.objects()[*id].file.path
+                  : library.name == name;
+      });
+      if (request == nullptr) continue;
+      entry.libraries.push_back(*request);
+      entry.libraries.back().name = name;
+    }
+  }
+  return entry;
+}
+
+EntryPoint program_entry_point(Process process, const std::string& file) {
+  return finish_entry_point(process, {},
+                            {.name = path::name(file), .kind = EntryKind::program, .path = file});
+}
+
+void keep_relevant_packages(const std::vector<Distribution>& distributions,
+                            const std::vector<EntryPoint>& entries, PythonEnvironment& python) {
+  for (const Distribution& distribution : distributions) {
+    const Package& package = distribution.package;
+    if (bears_on_accelerators(package.name) ||
+        first_where(entries, [&](auto& entry) { return entry.name == package.name; }) != nullptr) {
+      python.packages.push_back(package);
+    }
+  }
+}
+
+void probe_installations(Probe& probe, const std::vector<Distribution>& distributions,
+                         Snapshot& machine) {
+  std::vector<std::string> host_compilers;
+  for (const Vendor* vendor : vendors())
+    append(host_compilers, vendor->probe_toolkits(probe, machine));
+  run_together({[&] { take_inventory(probe, distributions, machine); },
+                [&] { machine.compilers = probe_compilers(probe, host_compilers); }});
+}
+
+void probe_software(Probe& probe, const Subject& subject,
+                    const std::optional<RunningProcess>& running, Snapshot& machine) {
+  probe_variables(probe, machine);
+  machine.build = probe_build(probe, subject.build_folder);
+  PythonEnvironment python;
+  std::vector<Distribution> distributions;
+  machine.python = Fact<PythonEnvironment>::absent();
+  if (subject.interpreter) {
+    python = read_environment(probe, *subject.interpreter);
+    distributions = read_distributions(probe, python);
+    python.shared_files = find_shared_files(probe, distributions);
+    machine.python = python;
+  } else if (subject.binary) {
+    machine.python = Fact<PythonEnvironment>::unknown(msg("unknown.not_needed"));
+  }
+
+  FrameworkReading reading;
+  run_together({[&] {
+                  if (!subject.interpreter) return;
+                  const PythonProcess process(probe, python, distributions);
+                  reading = probe_frameworks(process);
+                  if (subject.extension)
+                    reading.entry_points.push_back(
+                        probe_extension_file(process, *subject.extension));
+                },
+                [&] { probe_installations(probe, distributions, machine); },
+                [&] {
+                  machine.origins = probe_origins(probe, machine);
+                  machine.entry_points.push_back(driver_entry_point(probe));
+                  if (!subject.binary) return;
+                  machine.entry_points.push_back(
+                      program_entry_point(start_process(probe, *subject.binary), *subject.binary));
+                  add_gpu_code(probe, machine.entry_points.back());
+                }});
+  // What a process has loaded replaces any prediction of it.
+  if (running) reading.entry_points = {describe_process(probe, *running, machine)};
+  append(machine.entry_points, std::move(reading.entry_points));
+  if (subject.interpreter) {
+    python.frameworks = std::move(reading.frameworks);
+    keep_relevant_packages(distributions, machine.entry_points, python);
+    machine.python = std::move(python);
+  }
+  identify_loaded_files(probe, distributions, machine);
+}
+
+}  // namespace
+
+Result<Snapshot> collect_snapshot(Host host, const Focus& focus) {
+  std::optional<RunningProcess> running;
+  if (focus.pid) {
+    auto attached = attach_to_process(host, *focus.pid);
+    if (!attached) return attached.error();
+    running = std::move(*attached);
+  }
+  Probe probe(std::move(host));
+  Snapshot machine;
+  auto subject = find_subject(probe, focus, machine);
+  if (!subject) return subject.error();
+  if (running && !focus.python) subject->interpreter = interpreter_of(probe, *running);
+
+  machine.system = probe_system(probe);
+  // Starting NVML takes as long as all the rest, so the two overlap.
+  run_together({[&] { probe_devices(probe, Depth::everything, machine); },
+                [&] { probe_software(probe, *subject, running, machine); }});
+  machine.unreadable = probe.unreadable();
+  return machine;
+}
+
+Snapshot collect_devices(Host host) {
+  Probe probe(std::move(host));
+  Snapshot machine;
+  machine.system = probe_system(probe);
+  probe_devices(probe, Depth::everything, machine);
+  return machine;
+}
+
+Result<Snapshot> collect_binary(Host host, const std::string& file) {
+  Probe probe(std::move(host));
+  const std::string located = locate(probe, file);
+  const Binary& binary = probe.binaries().open(located);
+  if (binary.io_error) return Error{binary.damage};
+
+  Snapshot machine;
+  machine.system = probe_system(probe);
+  EntryPoint entry{.name = path::name(located), .kind = EntryKind::program, .path = located};
+  std::optional<GpuCode> code;
+  run_together(
+      {[&] { code = read_gpu_code(probe, located); },
+       [&] {
+         if (!binary.elf || !(binary.elf->is_executable() || binary.elf->is_shared_library()))
+           return;
+         entry = program_entry_point(
+             Process(probe.search_for(located), located, [](auto) { return true; }), located);
+       },
+       [&] { probe_devices(probe, Depth::architectures, machine); }});
+  if (!binary.elf && !code) return Error{binary.damage, msg("inspect.hint")};
+  if (code) {
+    entry.gpu_code.push_back(std::move(*code));
+  } else {
+    add_gpu_code(probe, entry);  // A program may keep all its kernels in libraries of its own.
+  }
+  machine.entry_points.push_back(std::move(entry));
+  identify_loaded_files(probe, {}, machine);
+  return machine;
+}
+
+void run_as_worker(std::string_view job) {
+  for (const Vendor* vendor : vendors()) vendor->work(job);
+  finish_worker();
+}
+
+}  // namespace accelup

@@ -1,0 +1,110 @@
+#include "probe/distributions.hpp"
+
+#include "base/lists.hpp"
+#include "base/parallel.hpp"
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "probe/requirements.hpp"
+
+namespace accelup {
+namespace {
+
+bool is_library_name(std::string_view file) {
+  const std::string_view name = file.substr(file.rfind('/') + 1);
+  const auto version = Version::parse(after(name, ".so."));
+  return name.ends_with(".so") || (version && version->tail().empty());
+}
+
+/// Rows are `path,hash,size`. Most are of no interest, so this jumps from one `.so` to the next.
+std::vector<RecordedLibrary> libraries_in_record(std::string_view record, const std::string& site) {
+  std::vector<RecordedLibrary> libraries;
+  for (size_t at = record.find(".so"); at != std::string_view::npos; at = record.find(".so", at)) {
+    const size_t start = record.rfind('\n', at) + 1;
+    const std::string_view row = before(record.substr(start), "\n");
+    at = start + row.size();
+    const size_t size_at = row.rfind(',');
+    const size_t hash_at =
+        size_at == std::string_view::npos || size_at == 0 ? size_at : row.rfind(',', size_at - 1);
+    const std::string_view file = trim(row.substr(0, hash_at), "\"\r");
+    if (!is_library_name(file)) continue;
+    RecordedLibrary& library =
+        libraries.emplace_back(RecordedLibrary{.path = path::join(site, file)});
+    if (hash_at >= size_at) continue;
+    library.hash = row.substr(hash_at + 1, size_at - hash_at - 1);
+    library.size = parse_number(row.substr(size_at + 1));
+  }
+  return libraries;
+}
+
+void read_metadata(std::string_view text, const MarkerTarget& target, Package& package) {
+  for (const std::string_view whole_line : split_keeping_empty(text, "\n")) {
+    const std::string_view line = trim(whole_line, "\r");
+    if (line.empty()) break;  // The description follows.
+    const std::string_view value = trim(after(line, ":"));
+    if (line.starts_with("Version:"))
+      package.version = Version::parse(value).value_or(package.version);
+    if (!line.starts_with("Requires-Dist:")) continue;
+    auto requirement = parse_requirement(value, target);
+    if (requirement && bears_on_accelerators(requirement->name))
+      package.requirements.push_back(std::move(*requirement));
+  }
+}
+
+/// The name and version are in the folder's own name, so most packages cost one read, of `RECORD`.
+Distribution read_distribution(Probe& probe, const std::string& folder,
+                               const MarkerTarget& target) {
+  const std::string name = path::name(folder);
+  const std::string_view stem = std::string_view(name).substr(0, name.rfind('.'));
+  size_t dash = stem.find('-');
+  while (dash != std::string_view::npos && !Version::parse(stem.substr(dash + 1)))
+    dash = stem.find('-', dash + 1);
+
+  Distribution distribution;
+  Package& package = distribution.package;
+  package.name = normalized_name(stem.substr(0, dash));
+  package.site = path::parent(folder);
+  if (dash != std::string_view::npos)
+    package.version = Version::parse(before(stem.substr(dash + 1), "-py")).value_or(Version());
+  distribution.libraries =
+      libraries_in_record(probe.text_or_note(folder + "/RECORD"), package.site);
+  if (distribution.libraries.empty() && !bears_on_accelerators(package.name)) return distribution;
+
+  constexpr size_t header_limit = 262144;
+  read_metadata(
+      probe.text_or_note(folder + (name.ends_with(".egg-info") ? "/PKG-INFO" : "/METADATA"),
+                         header_limit),
+      target, package);
+  if (std::string installer = probe.line(folder + "/INSTALLER"); !installer.empty())
+    package.installer = std::move(installer);
+  return distribution;
+}
+
+}  // namespace
+
+bool bears_on_accelerators(std::string_view name) {
+  return starts_with_any(name, {"torch", "nvidia-", "cuda-", "jax", "tensorflow", "tf-nightly",
+                                "onnxruntime", "opencv", "paddlepaddle", "tensorrt", "cupy",
+                                "triton", "ctranslate2", "cutensor"}) ||
+         is_one_of(name, {"numpy", "pip", "numba", "vllm", "xformers", "flash-attn", "bitsandbytes",
+                          "deepspeed"});
+}
+
+std::vector<Distribution> read_distributions(Probe& probe, const PythonEnvironment& python) {
+  std::vector<std::string> folders;
+  for (const std::string& site : python.search_path) {
+    for (const std::string& name : probe.list_or_note(site)) {
+      // pip renames what it is removing to start with a tilde, and leaves it if it is stopped.
+      if ((name.ends_with(".dist-info") || name.ends_with(".egg-info")) && !name.starts_with('~')) {
+        folders.push_back(path::join(site, name));
+      }
+    }
+  }
+  const MarkerTarget target{probe.architecture(), python.version};
+  std::vector<Distribution> distributions(folders.size());
+  for_each_index(folders.size(), [&](size_t index) {
+    distributions[index] = read_distribution(probe, folders[index], target);
+  });
+  return distributions;
+}
+
+}  // namespace accelup

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/result.hpp"
+#include "machine/python.hpp"
+#include "probe/probe.hpp"
+
+namespace accelup {
+
+/// The interpreter that `--python` names: a file, an environment's folder or a command.
+Result<std::string> find_named_interpreter(const Probe& probe, const std::string& name);
+/// The interpreter of the active environment, or the first on `PATH`.
+std::optional<std::string> find_active_interpreter(const Probe& probe);
+
+/// Works out an interpreter's version, kind and `sys.path` from its files, as `site.py` would.
+/// The lists of packages stay empty.
+PythonEnvironment read_environment(Probe& probe, const std::string& interpreter);
+
+}  // namespace accelup

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "machine/python.hpp"
+
+namespace accelup {
+
+/// Lower case, with each run of `-`, `_` and `.` as one hyphen.
+std::string normalized_name(std::string_view name);
+
+/// The system that environment markers are judged for.
+struct MarkerTarget {
+  std::string architecture;
+  std::optional<Version> python;
+};
+
+/// Reads the value of a `Requires-Dist` line. Nothing if its marker rules this system out.
+std::optional<Requirement> parse_requirement(std::string_view line, const MarkerTarget& target);
+
+}  // namespace accelup

@@ -1,0 +1,82 @@
+#include "probe/subject.hpp"
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "probe/build.hpp"
+#include "probe/frameworks/frameworks.hpp"
+#include "probe/interpreter.hpp"
+#include "vendors/vendor.hpp"
+
+namespace accelup {
+namespace {
+
+/// The Python that a script's first line names, directly or through `env`.
+std::optional<std::string> python_of_script(const Probe& probe, const std::string& file) {
+  const std::string line = probe.line(file);
+  if (!line.starts_with("#!")) return std::nullopt;
+  for (const std::string_view word : split(std::string_view(line).substr(2), " \t")) {
+    if (path::name(word).starts_with("python")) return std::string(word);
+  }
+  return std::nullopt;
+}
+
+/// Returns the name of the interpreter that goes with it: empty for the active one, none for none.
+Result<std::optional<std::string>> classify(Probe& probe, const std::string& file, Subject& subject,
+                                            Snapshot& machine) {
+  using Choice = std::optional<std::string>;
+  if (probe.files().is_folder(file)) {
+    subject.build_folder = file;
+    if (probe_build(probe, file)) return Choice();
+    if (find_named_interpreter(probe, file)) return Choice(file);
+    return Error{msg("program.plain_folder", {{"path", file}}), msg("program.hint")};
+  }
+  const Binary& binary = probe.binaries().open(file);
+  if (binary.io_error) return Error{binary.damage};
+  if (binary.elf && binary.elf->is_executable() && find_named_interpreter(probe, file))
+    return Choice(file);
+  if (binary.elf && is_python_extension(*binary.elf, file)) {
+    subject.extension = file;
+    return Choice("");
+  }
+  if (binary.elf) {
+    subject.binary = file;
+    return Choice();
+  }
+  if (auto named = python_of_script(probe, file)) return named;
+  if (file.ends_with(".py")) return Choice("");
+  if (auto shim = find_named_interpreter(probe, file)) return Choice(*shim);
+  for (const Vendor* vendor : vendors()) {
+    if (vendor->read_artifact(probe, file, machine)) return Choice("");
+  }
+  return Error{binary.damage, msg("program.hint")};
+}
+
+}  // namespace
+
+std::string locate(const Probe& probe, const std::string& name) {
+  std::string given = probe.host().absolute(name);
+  if (contains(name, "/") || probe.files().exists(given)) return given;
+  return probe.host().find_program(name).value_or(given);
+}
+
+Result<Subject> find_subject(Probe& probe, const Focus& focus, Snapshot& machine) {
+  Subject subject{.build_folder = probe.host().folder};
+  std::optional<std::string> python = "";
+  if (focus.program) {
+    const auto choice = classify(probe, locate(probe, *focus.program), subject, machine);
+    if (!choice) return choice.error();
+    python = *choice;
+  }
+  if (focus.python || (python && !python->empty())) {
+    auto named = find_named_interpreter(probe, focus.python ? *focus.python : *python);
+    if (!named) return named.error();
+    subject.interpreter = std::move(*named);
+  } else if (python) {
+    subject.interpreter = find_active_interpreter(probe);
+  }
+  if (!subject.interpreter && subject.extension)
+    subject.binary = std::exchange(subject.extension, std::nullopt);
+  return subject;
+}
+
+}  // namespace accelup
