@@ -1,0 +1,107 @@
+#include "rules/diagnose.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+
+namespace accelup {
+namespace {
+
+const Rule* rule_named(std::string_view id) {
+  return first_where(all_rules(), [&](const Rule& rule) { return rule.id == id; });
+}
+
+bool is_cause_of(const Finding& cause, const Finding& effect) {
+  return has(rule_named(cause.id)->causes, effect.id) &&
+         (cause.subjects.empty() || std::ranges::all_of(effect.subjects, [&](auto& subject) {
+            return has(cause.subjects, subject);
+          }));
+}
+
+/// Two entry points that meet one fault make one finding.
+void add_or_merge(std::vector<Finding>& findings, Finding finding) {
+  Finding* same = first_where(findings, [&](auto& other) {
+    return other.id == finding.id && other.message == finding.message;
+  });
+  if (same == nullptr) {
+    findings.push_back(std::move(finding));
+    return;
+  }
+  same->severity = std::max(same->severity, finding.severity);
+  for (std::string& subject : finding.subjects) same->about(std::move(subject));
+  for (Message& line : finding.evidence) same->shown_by(std::move(line));
+  same->fixed_by(std::move(finding.fix));
+}
+
+void fold_consequences(std::vector<Finding>& findings) {
+  for (size_t index = findings.size(); index-- > 0;) {
+    Finding* cause = first_where(
+        findings, [&](const Finding& other) { return is_cause_of(other, findings[index]); });
+    if (cause == nullptr) continue;
+    Finding effect = std::move(findings[index]);
+    // A cause is as grave as the worst that it leads to.
+    cause->severity = std::max(cause->severity, effect.severity);
+    append(cause->consequences, std::exchange(effect.consequences, {}));
+    cause->consequences.insert(cause->consequences.begin(), std::move(effect));
+    findings.erase(findings.begin() + static_cast<ptrdiff_t>(index));
+  }
+}
+
+}  // namespace
+
+size_t Diagnosis::count(Severity severity) const {
+  return static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
+}
+
+const Rules& all_rules() {
+  static const Rules rules = [] {
+    Rules all;
+    for (const auto family : {kernel_rules, container_rules, libcuda_rules, device_rules,
+                              driver_rules, package_clash_rules, wheel_rules, shadowing_rules,
+                              wheel_skew_rules, missing_library_rules, symbol_rules, gpu_code_rules,
+                              compiling_rules, tensorrt_rules, input_rules}) {
+      append(all, family());
+    }
+    return all;
+  }();
+  return rules;
+}
+
+std::optional<Error> check_selection(const Selection& selection) {
+  for (const auto* ids : {&selection.only, &selection.skip}) {
+    for (const std::string& id : *ids) {
+      if (rule_named(id) != nullptr) continue;
+      const auto nearest = std::ranges::min_element(
+          all_rules(), {}, [&](auto& rule) { return edit_distance(id.substr(0, 100), rule.id); });
+      return Error{msg("usage.unknown_rule", {{"id", id}}),
+                   msg("usage.did_you_mean", {{"name", std::string(nearest->id)}})};
+    }
+  }
+  return std::nullopt;
+}
+
+Diagnosis diagnose(const Snapshot& machine, const Selection& selection) {
+  Diagnosis diagnosis;
+  for (const Rule& rule : all_rules()) {
+    if (!selection.only.empty() && !has(selection.only, rule.id)) continue;
+    Verdict verdict;
+    rule.check(machine, verdict);
+    const auto& reason = verdict.skipped();
+    if (has(selection.skip, rule.id)) {
+      diagnosis.skipped.push_back({std::string(rule.id), msg("unknown.skipped_by_user")});
+    } else if (reason && verdict.findings().empty()) {
+      diagnosis.skipped.push_back({std::string(rule.id), *reason});
+    }
+    for (Finding& finding : verdict.findings()) {
+      finding.id = rule.id;
+      add_or_merge(diagnosis.findings, std::move(finding));
+    }
+  }
+  // Skipping comes after folding, so that it silences a fault's consequences too.
+  fold_consequences(diagnosis.findings);
+  std::erase_if(diagnosis.findings,
+                [&](const Finding& finding) { return has(selection.skip, finding.id); });
+  std::ranges::stable_sort(diagnosis.findings, std::greater(), &Finding::severity);
+  return diagnosis;
+}
+
+}  // namespace accelup

@@ -1,0 +1,101 @@
+// A driver that is older than the software needs, or that does not answer.
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "machine/queries.hpp"
+#include "rules/cuda_needs.hpp"
+#include "rules/evidence.hpp"
+#include "rules/fixes.hpp"
+#include "rules/gpu_fit.hpp"
+#include "rules/rule.hpp"
+
+namespace accelup {
+namespace {
+
+/// Whether the newest driver that a GPU can have is too old as well.
+bool is_beyond_upgrade(const Device* gpu, const Version& driver) {
+  const catalog::Architecture* architecture =
+      catalog::architecture_of(capability_of(*gpu).value_or(0));
+  return architecture != nullptr && architecture->last_driver_branch &&
+         *architecture->last_driver_branch < driver.first(1);
+}
+
+void driver_too_old(const Snapshot& machine, Verdict& verdict) {
+  auto needs = cuda_needs(machine);
+  if (needs.empty() || !verdict.has_value(machine.nvidia.driver)) return;
+  const auto offered = usable_cuda(machine);
+  if (!offered) {
+    const auto is_newer = [](auto& need) {
+      return need.cuda.major_number() > catalog::newest_cuda().major_number();
+    };
+    if (std::ranges::any_of(needs, is_newer)) verdict.skip(msg("unknown.newer_than_catalog"));
+    return;
+  }
+  std::erase_if(needs, [&](auto& need) { return runs_on_driver(need.cuda, *offered); });
+  if (needs.empty()) return;
+
+  const CudaNeed& first = needs.front();
+  const Message::Arguments arguments{{"subject", title_of(first.subject)},
+                                     {"cuda", first.cuda.text()},
+                                     {"driver", machine.nvidia.driver->text()},
+                                     {"offered", offered->text()}};
+  Finding& finding =
+      first.subject == "cuda"
+          ? verdict.report(failure_of_toolkit(machine), msg("driver-too-old.toolkit", arguments))
+          : verdict.error(msg("driver-too-old.message", arguments));
+  for (const CudaNeed& need : needs) {
+    finding.about(need.subject)
+        .shown_by(msg("driver-too-old.need", {{"path", need.path}, {"cuda", need.cuda.text()}}));
+  }
+  const Version newest = std::ranges::max_element(needs, {}, &CudaNeed::cuda)->cuda;
+  const auto floor = catalog::oldest_driver_for(newest);
+  if (!floor) {
+    finding.fixed_by(
+        fix::install_driver(machine, msg("driver-too-old.upgrade_for", {{"cuda", newest.text()}})));
+  } else if (std::ranges::none_of(cuda_devices(machine),
+                                  [&](auto* gpu) { return is_beyond_upgrade(gpu, *floor); })) {
+    finding.fixed_by(
+        fix::install_driver(machine, msg("driver-too-old.upgrade", {{"driver", floor->text()}})));
+  }
+  const Framework* framework = find_framework(machine, first.subject);
+  auto other_build =
+      framework != nullptr ? fix::install_fitting_build(machine, *framework) : fix::Steps();
+  if (other_build.empty())
+    other_build = {
+        fix::manual(msg("driver-too-old.use_older", {{"major", offered->first(1).text()}}))};
+  if (!finding.fix.empty())
+    other_build.front().text = msg("fix.instead").because(other_build.front().text);
+  finding.fixed_by(std::move(other_build));
+}
+
+void vendor_library_failed(const Snapshot& machine, Verdict& verdict) {
+  const NvidiaFacts& nvidia = machine.nvidia;
+  auto what = nvidia.nvml_failure;
+  if (!what && nvidia.nvml_error) {
+    // "Driver not loaded" is the right answer where there is no GPU.
+    const auto code = nvidia.nvml_error->arguments.find("code");
+    const bool is_expected = code == nvidia.nvml_error->arguments.end() || code->second == "9";
+    if (!is_expected || !devices_of(machine, "nvidia").empty()) what = nvidia.nvml_error;
+  }
+  if (!what) return;
+  Finding& finding =
+      verdict.warning(msg("vendor-library-failed.message").because(*what)).about("driver");
+  for (const Library* library : driver_libraries(machine, "libnvidia-ml.so.1")) {
+    finding.shown_by(how_it_loads(*library));
+    if (library->found.value().via == Via::ld_library_path && !library->hidden.empty())
+      finding.fixed_by(fix::stop_loading(machine, *library));
+  }
+  finding.shown_by(msg("vendor-library-failed.without_it"))
+      .fixed_by(fix::command(msg("vendor-library-failed.compare"), {"nvidia-smi"}));
+}
+
+}  // namespace
+
+Rules driver_rules() {
+  return {
+      {"driver-too-old", driver_too_old, {"ptx-newer-than-driver"}},
+      {"vendor-library-failed", vendor_library_failed},
+  };
+}
+
+}  // namespace accelup

@@ -1,0 +1,283 @@
+// A library that is not found. What else is installed decides which fault that is.
+#include <span>
+
+#include "base/lists.hpp"
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "catalog/cuda.hpp"
+#include "machine/queries.hpp"
+#include "rules/cuda_needs.hpp"
+#include "rules/evidence.hpp"
+#include "rules/fixes.hpp"
+#include "rules/rule.hpp"
+
+namespace accelup {
+namespace {
+
+enum class Cause : uint8_t { off_path, other_cudnn, other_cuda, absent };
+
+struct Miss {
+  const Library* library;
+  Cause cause;
+  const LibraryFile* other;  ///< The copy off the path, or the one of another major.
+};
+
+std::string_view product_of(const Library& library) {
+  const auto family = catalog::library_family(parse_library_name(library.name).stem);
+  return family ? family->product : "";
+}
+
+/// The driver's library is missed once, for the machine, and only where a driver is running.
+bool matters(const Snapshot& machine, const EntryPoint& entry, const Library& library) {
+  if (library.found || library.damage) return false;
+  if (product_of(library) != "driver") return true;
+  return entry.kind == EntryKind::driver && library.name == "libcuda.so.1" &&
+         machine.nvidia.kernel.loaded.is_known() && machine.system.glibc.is_known() &&
+         driver_libraries(machine, library.name).empty();
+}
+
+Miss classify(const Snapshot& machine, const Library& library) {
+  const LibraryName name = parse_library_name(library.name);
+  const std::string_view product = product_of(library);
+  const auto find = [&](auto test) {
+    const auto is_usable = [&](const LibraryFile& file) {
+      return !file.is_stub && !is_compat(machine, file) && test(file);
+    };
+    const LibraryFile* wheel = first_where(
+        machine.library_files, [&](auto& file) { return file.package && is_usable(file); });
+    return wheel != nullptr ? wheel : first_where(machine.library_files, is_usable);
+  };
+  const auto is_same = [&](const LibraryFile& file) {
+    return !has(library.passed_over, file.path) &&
+           (path::name(file.path) + ".").starts_with(library.name + ".") && name.version;
+  };
+  if (const LibraryFile* copy = find(is_same)) return {&library, Cause::off_path, copy};
+  const auto is_other_major = [&](const LibraryFile& file) {
+    const LibraryName other = parse_library_name(file.path);
+    return name.version && other.version &&
+           other.stem == (product == "cudnn" ? "libcudnn" : name.stem) &&
+           other.version->major_number() != name.version->major_number();
+  };
+  if (const LibraryFile* other = product == "tensorrt" ? nullptr : find(is_other_major)) {
+    return {&library, product == "cudnn" ? Cause::other_cudnn : Cause::other_cuda, other};
+  }
+  return {&library, Cause::absent, nullptr};
+}
+
+std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Cause cause) {
+  std::vector<Miss> misses;
+  for (const Library& library : entry.libraries) {
+    if (matters(machine, entry, library)) misses.push_back(classify(machine, library));
+  }
+  // Under the wrong CUDA, the rest of the right one is missing too.
+  if (std::ranges::any_of(misses, [](auto& miss) { return miss.cause == Cause::other_cuda; })) {
+    for (Miss& miss : misses) {
+      if (miss.cause == Cause::absent && !is_one_of(product_of(*miss.library), {"", "tensorrt"}))
+        miss.cause = Cause::other_cuda;
+    }
+  }
+  std::erase_if(misses, [&](const Miss& miss) { return miss.cause != cause; });
+  return misses;
+}
+
+Severity severity_of(const Snapshot& machine, const EntryPoint& entry,
+                     const std::vector<Miss>& misses) {
+  if (entry.name == "onnxruntime-tensorrt") return Severity::note;
+  if (entry.kind == EntryKind::extension) return Severity::warning;
+  if (std::ranges::any_of(misses, [](auto& miss) { return miss.library->phase == Phase::start; }))
+    return Severity::error;
+  // These two have one wheel for CPU and GPU alike, so only NVIDIA's wheels show a wish for CUDA.
+  const bool has_nvidia_wheels = std::ranges::any_of(
+      machine.library_files, [](auto& file) { return is_in_site_packages(file.path); });
+  if (is_one_of(entry.name, {"tensorflow", "ctranslate2"}) &&
+      failure_on_gpu(machine) != Severity::error && !has_nvidia_wheels)
+    return Severity::note;
+  // TensorFlow quietly takes the CPU. ONNX Runtime works if the program calls preload_dlls().
+  const bool is_preloadable = entry.name == "onnxruntime" &&
+                              misses.front().cause == Cause::off_path &&
+                              misses.front().other->package;
+  return entry.name == "tensorflow" || is_preloadable ? Severity::warning : failure_on_gpu(machine);
+}
+
+Message::Arguments arguments_for(const EntryPoint& entry, const std::vector<Miss>& misses) {
+  const Miss* telling = first_where(misses, [](auto& miss) { return miss.other != nullptr; });
+  const Miss& first = telling != nullptr ? *telling : misses.front();
+  return {{"subject", entry.kind == EntryKind::driver ? "CUDA" : title_of(entry.name)},
+          {"name", first.library->name},
+          {"other", first.other != nullptr ? path::name(first.other->path) : ""}};
+}
+
+Finding& report(const Snapshot& machine, const EntryPoint& entry, const std::vector<Miss>& misses,
+                Message message, Verdict& verdict) {
+  Finding& finding =
+      verdict.report(severity_of(machine, entry, misses), std::move(message)).about(entry.name);
+  constexpr size_t shown = 8;
+  for (const Miss& miss : std::span(misses).first(std::min(misses.size(), shown))) {
+    finding.shown_by(how_it_loads(*miss.library));
+    if (miss.other != nullptr)
+      finding.shown_by(msg("evidence.installed", {{"path", miss.other->path},
+                                                  {"version", text_of(miss.other->version)}}));
+  }
+  for (const SearchFolder& folder : machine.library_path) {
+    if (!folder.exists) finding.shown_by(msg("evidence.no_such_folder", {{"entry", folder.entry}}));
+  }
+  return finding;
+}
+
+fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
+                          const std::vector<Miss>& misses) {
+  const auto cuda = cuda_needed_by(machine, entry);
+  if (!cuda || entry.kind == EntryKind::program || !machine.python.is_known()) return {};
+  fix::Arguments wheels;
+  for (const Miss& miss : misses) {
+    const LibraryName name = parse_library_name(miss.library->name);
+    const auto wheel = fix::wheel_for(name.stem, cuda->major_number());
+    if (wheel && name.version)
+      add_once(wheels, *wheel + (name.stem.starts_with("libcudnn")
+                                     ? "==" + name.version->first(1).text() + ".*"
+                                     : ""));
+  }
+  if (wheels.empty()) return {};
+  // pip thinks that a wheel is there even if its files are gone.
+  if (std::ranges::any_of(wheels,
+                          [&](auto& wheel) { return find_package(machine, wheel) != nullptr; })) {
+    for (std::string& wheel : wheels) {
+      if (const Package* package = find_package(machine, wheel))
+        wheel += "==" + package->version.text();
+    }
+    append(wheels, {"--force-reinstall", "--no-deps"});
+  }
+  fix::Steps steps{fix::pip_install(machine, msg("fix.install_wheels"), std::move(wheels))};
+  if (!is_one_of(entry.name, {"torch", "tensorflow", "jax"}))
+    steps.push_back(fix::command(msg("fix.run_again"), {"accelup", "doctor"}));
+  return steps;
+}
+
+void library_not_on_search_path(const Snapshot& machine, Verdict& verdict) {
+  for (const EntryPoint& entry : machine.entry_points) {
+    const auto misses = misses_of(machine, entry, Cause::off_path);
+    // Packages other than the known frameworks often find NVIDIA's wheels by themselves.
+    if (misses.empty() || entry.kind == EntryKind::extension) continue;
+    Finding& finding =
+        report(machine, entry, misses,
+               msg("library-not-on-search-path.message", arguments_for(entry, misses)), verdict);
+    std::vector<std::string> folders;
+    for (const Miss& miss : misses) {
+      const std::string folder = path::parent(miss.other->path);
+      if (path::name(miss.other->path) != miss.library->name) {
+        finding.fixed_by(fix::command(
+            msg("library-not-on-search-path.link"),
+            {"ln", "-s", path::name(miss.other->path), path::join(folder, miss.library->name)}));
+      }
+      if (has(machine.configured_folders, folder)) {
+        finding.fixed_by(fix::as_root(
+            msg("library-not-on-search-path.stale_cache", {{"folder", folder}}), {"ldconfig"}));
+      } else {
+        add_once(folders, folder);
+      }
+    }
+    if (!folders.empty())
+      finding.fixed_by(fix::prepend_to(msg("library-not-on-search-path.add"), "LD_LIBRARY_PATH",
+                                       join(folders, ":")));
+    const Framework* framework = find_framework(machine, entry.name);
+    if (entry.name == "onnxruntime" && framework != nullptr &&
+        framework->version >= Version{1, 21} && misses.front().other->package) {
+      finding.fixed_by(
+          fix::manual(msg("fix.instead").because(msg("library-not-on-search-path.preload"))));
+    }
+  }
+}
+
+void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
+  for (const EntryPoint& entry : machine.entry_points) {
+    const auto misses = misses_of(machine, entry, Cause::other_cudnn);
+    if (misses.empty()) continue;
+    const auto major_of = [](const std::string& name) {
+      return parse_library_name(name).version.value_or(Version()).first(1);
+    };
+    const Version needed = major_of(misses.front().library->name);
+    const Version present = major_of(misses.front().other->path);
+    const Message::Arguments arguments{
+        {"subject", title_of(entry.name)}, {"needed", needed.text()}, {"present", present.text()}};
+    Finding& finding =
+        report(machine, entry, misses, msg("cudnn-major-mismatch.message", arguments), verdict);
+    const Framework* rival = first_where(frameworks_of(machine), [&](auto& other) {
+      return other.cudnn && other.cudnn->first(1) == present;
+    });
+    if (rival != nullptr)
+      finding.shown_by(msg("cudnn-major-mismatch.rival",
+                           {{"framework", title_of(rival->name)}, {"present", present.text()}}));
+    if (entry.name == "ctranslate2") {
+      // 4.5.0 is where it moved from cuDNN 8 to 9.
+      finding.fixed_by(
+          fix::pip_install(machine, msg("cudnn-major-mismatch.other_release", arguments),
+                           {present == Version{8} ? "ctranslate2==4.4.0" : "ctranslate2>=4.5"}));
+    } else if (rival == nullptr) {
+      finding.fixed_by(install_wheels(machine, entry, misses));
+    }
+    if (finding.fix.empty())
+      finding.fixed_by(fix::manual(msg("cudnn-major-mismatch.side_by_side", arguments)));
+  }
+}
+
+void binary_needs_other_cuda_major(const Snapshot& machine, Verdict& verdict) {
+  for (const EntryPoint& entry : machine.entry_points) {
+    const auto misses = misses_of(machine, entry, Cause::other_cuda);
+    if (misses.empty()) continue;
+    auto arguments = arguments_for(entry, misses);
+    arguments["cuda"] = text_of(cuda_needed_by(machine, entry));
+    Finding& finding = report(machine, entry, misses,
+                              msg("binary-needs-other-cuda-major.message", arguments), verdict);
+    if (entry.kind != EntryKind::extension)
+      finding.fixed_by(install_wheels(machine, entry, misses));
+    if (finding.fix.empty())
+      finding.fixed_by(fix::manual(msg("binary-needs-other-cuda-major.other_build", arguments)));
+  }
+}
+
+fix::Steps supply(const Snapshot& machine, const EntryPoint& entry,
+                  const std::vector<Miss>& misses) {
+  if (entry.kind == EntryKind::driver) {
+    return {machine.system.container.is_known()
+                ? fix::manual(msg("library-missing.capabilities"))
+                : fix::install_driver(machine, msg("library-missing.driver"))};
+  }
+  const std::string& name = misses.front().library->name;
+  const Framework* framework = find_framework(machine, entry.name);
+  if (entry.name == "opencv" && framework != nullptr && framework->package &&
+      !framework->package->ends_with("headless") &&
+      starts_with_any(name, {"libGL", "libg", "libxcb"})) {
+    return {fix::pip_uninstall(machine, msg("fix.remove_build"), {*framework->package}),
+            fix::pip_install(machine, msg("library-missing.headless"),
+                             {*framework->package + "-headless"})};
+  }
+  if (starts_with_any(name, {"libtorch", "libc10"}) && entry.kind == EntryKind::extension) {
+    return {fix::manual(msg("library-missing.cuda_torch", {{"package", entry.name}}))};
+  }
+  auto steps = install_wheels(machine, entry, misses);
+  if (steps.empty()) steps.push_back(fix::manual(msg("library-missing.install", {{"name", name}})));
+  return steps;
+}
+
+void library_missing(const Snapshot& machine, Verdict& verdict) {
+  for (const EntryPoint& entry : machine.entry_points) {
+    const auto misses = misses_of(machine, entry, Cause::absent);
+    if (misses.empty()) continue;
+    report(machine, entry, misses, msg("library-missing.message", arguments_for(entry, misses)),
+           verdict)
+        .fixed_by(supply(machine, entry, misses));
+  }
+}
+
+}  // namespace
+
+Rules missing_library_rules() {
+  return {
+      {"binary-needs-other-cuda-major", binary_needs_other_cuda_major},
+      {"cudnn-major-mismatch", cudnn_major_mismatch},
+      {"library-not-on-search-path", library_not_on_search_path},
+      {"library-missing", library_missing},
+  };
+}
+
+}  // namespace accelup

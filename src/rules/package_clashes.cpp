@@ -1,0 +1,156 @@
+// Python packages that overwrite each other's files.
+#include <map>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "machine/queries.hpp"
+#include "rules/evidence.hpp"
+#include "rules/fixes.hpp"
+#include "rules/rule.hpp"
+
+namespace accelup {
+namespace {
+
+using Packages = std::vector<const Package*>;
+
+std::string pinned(const Package& package) { return package.name + "==" + package.version.text(); }
+
+/// The largest group of these packages that stands in one folder.
+Packages installed_together(const Snapshot& machine, Words names) {
+  std::map<std::string, Packages> by_site;
+  Packages largest;
+  if (!machine.python.is_known()) return largest;
+  for (const Package& package : machine.python->packages) {
+    if (!is_one_of(package.name, names)) continue;
+    Packages& group = by_site[package.site];
+    if (first_where(group, [&](auto* other) { return other->name == package.name; }) == nullptr)
+      group.push_back(&package);
+    if (group.size() > largest.size()) largest = group;
+  }
+  return largest;
+}
+
+/// Uninstalling one would take the shared files from the other, so all go and one comes back.
+Finding& replace_all_with(Finding& finding, const Snapshot& machine, const Packages& packages,
+                          const Package& kept) {
+  fix::Arguments names;
+  for (const Package* package : packages) {
+    finding.shown_by(what_is_installed(*package));
+    names.push_back(package->name);
+  }
+  for (const SharedFile& file : machine.python->shared_files) {
+    if (!has(file.packages, kept.name)) continue;
+    finding.shown_by(
+        file.winner ? msg("evidence.file_won_by", {{"path", file.path}, {"package", *file.winner}})
+                    : msg("evidence.file_shared", {{"path", file.path}}));
+  }
+  return finding.fixed_by(
+      {fix::pip_uninstall(machine, msg("fix.remove_all"), std::move(names)),
+       fix::pip_install(machine, msg("fix.install_one", {{"package", kept.name}}),
+                        {pinned(kept)})});
+}
+
+void onnxruntime_package_clash(const Snapshot& machine, Verdict& verdict) {
+  const Packages packages = installed_together(
+      machine, {"onnxruntime", "onnxruntime-gpu", "onnxruntime-training", "onnxruntime-directml",
+                "onnxruntime-openvino", "onnxruntime-rocm", "onnxruntime-migraphx",
+                "onnxruntime-cann", "onnxruntime-qnn"});
+  if (packages.size() < 2) return;
+  const Package* kept = *std::ranges::max_element(packages, {}, [](auto* package) {
+    return std::pair(package->name == "onnxruntime-gpu", package->name != "onnxruntime");
+  });
+  const Framework* imported = find_framework(machine, "onnxruntime");
+  const bool has_lost = imported != nullptr && imported->package != kept->name;
+  const Message::Arguments arguments{
+      {"kept", kept->name},
+      {"winner", imported != nullptr ? imported->package.value_or("?") : "?"}};
+  Finding& finding = has_lost ? verdict.report(failure_on_gpu(machine),
+                                               msg("onnxruntime-package-clash.lost", arguments))
+                              : verdict.warning(msg("onnxruntime-package-clash.message"));
+  replace_all_with(finding.about("onnxruntime"), machine, packages, *kept);
+}
+
+void multiple_opencv_wheels(const Snapshot& machine, Verdict& verdict) {
+  Packages packages = installed_together(
+      machine, {"opencv-python", "opencv-python-headless", "opencv-contrib-python",
+                "opencv-contrib-python-headless", "opencv-python-rolling", "opencv"});
+  // conda's one build registers under two of the wheels' names, to keep pip from adding them.
+  if (packages.size() >= 2 &&
+      !std::ranges::all_of(packages, [](auto* package) { return package->installer == "conda"; })) {
+    const Package* kept = *std::ranges::max_element(packages, {}, [](auto* package) {
+      return std::pair(contains(package->name, "contrib"), !contains(package->name, "headless"));
+    });
+    replace_all_with(verdict.warning(msg("multiple-opencv-wheels.message")).about("opencv"),
+                     machine, packages, *kept);
+    return;
+  }
+  const Framework* imported = find_framework(machine, "opencv");
+  if (imported == nullptr || !imported->package || imported->backend == "cuda") return;
+  // A wheel in front of another wheel or the distribution's build is how environments work.
+  const Framework* built = first_where(imported->hidden, [](auto& copy) {
+    return copy.backend == "cuda" || (!copy.package && !copy.path.starts_with("/usr/lib/"));
+  });
+  if (built == nullptr) return;
+  verdict.warning(msg("multiple-opencv-wheels.hides_build", {{"package", *imported->package}}))
+      .about("opencv")
+      .shown_by({msg("evidence.imports",
+                     {{"path", imported->path}, {"version", text_of(imported->version)}}),
+                 msg("evidence.hides",
+                     {{"path", built->path}, {"version", "  " + text_of(built->version)}})})
+      .fixed_by(fix::pip_uninstall(machine, msg("multiple-opencv-wheels.remove_wheel"),
+                                   {*imported->package}));
+}
+
+/// `nvidia-nccl-cu12` is for 12.
+std::optional<uint32_t> cuda_major_in(std::string_view name) {
+  const auto number = parse_number(
+      name.substr(name.rfind("-cu") == std::string_view::npos ? 0 : name.rfind("-cu") + 3));
+  return number ? std::optional(static_cast<uint32_t>(*number)) : std::nullopt;
+}
+
+void report_mixed_majors(const Snapshot& machine, const SharedFile& file, Verdict& verdict) {
+  Packages packages;
+  for (const std::string& name : file.packages) {
+    if (const Package* package = find_package(machine, name);
+        package != nullptr && cuda_major_in(name))
+      packages.push_back(package);
+  }
+  if (packages.size() < 2) return;
+  const Package* kept = packages.back();
+  std::vector<std::string> harmed;
+  for (const Framework& framework : frameworks_of(machine)) {
+    for (const Package* package : packages) {
+      if (!framework.cuda || cuda_major_in(package->name) != framework.cuda->major_number())
+        continue;
+      if (harmed.empty()) kept = package;
+      if (file.winner && file.winner != package->name) harmed.push_back(framework.name);
+    }
+  }
+  Finding& finding = verdict.report(
+      harmed.empty() ? Severity::warning : failure_on_gpu(machine),
+      msg("mixed-cuda-major-wheels.message", {{"packages", join(file.packages, ", ")}}));
+  for (const Framework& framework : frameworks_of(machine)) finding.about(framework.name);
+  replace_all_with(finding, machine, packages, *kept);
+}
+
+void mixed_cuda_major_wheels(const Snapshot& machine, Verdict& verdict) {
+  if (!machine.python.is_known()) return;
+  for (const SharedFile& file : machine.python->shared_files)
+    report_mixed_majors(machine, file, verdict);
+}
+
+}  // namespace
+
+Rules package_clash_rules() {
+  return {
+      {"mixed-cuda-major-wheels",
+       mixed_cuda_major_wheels,
+       {"nvidia-wheel-version-skew", "cudnn-older-than-build", "symbol-missing"}},
+      {"onnxruntime-package-clash",
+       onnxruntime_package_clash,
+       {"cpu-only-wheel", "symbol-missing"}},
+      {"multiple-opencv-wheels", multiple_opencv_wheels, {"opencv-built-without-cuda"}},
+  };
+}
+
+}  // namespace accelup

@@ -1,0 +1,176 @@
+// A library that loads, but is not the release that the framework was built for.
+#include <map>
+
+#include "base/lists.hpp"
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "machine/queries.hpp"
+#include "rules/evidence.hpp"
+#include "rules/fixes.hpp"
+#include "rules/rule.hpp"
+
+namespace accelup {
+namespace {
+
+struct Shadow {
+  const Library* library;
+  const LibraryFile* loaded;
+  const LibraryFile* wheel;
+};
+
+bool is_from_own_wheel(const Snapshot& machine, const LibraryFile& file) {
+  if (file.package) return true;
+  if (!is_in_site_packages(file.path)) return false;
+  return !machine.python.is_known() ||
+         std::ranges::any_of(machine.python->search_path,
+                             [&](auto& site) { return path::is_inside(file.path, site); });
+}
+
+bool is_exact(const std::optional<Version>& version) { return version && version->size() >= 2; }
+
+bool is_same_release(const LibraryFile& left, const LibraryFile& right) {
+  // CUPTI's file is numbered by year and its wheel by toolkit.
+  if (is_exact(left.version) && is_exact(right.version) && left.product != "cupti")
+    return left.version.value().agrees_with(right.version.value());
+  return left.size == right.size;
+}
+
+bool is_older(const std::optional<Version>& version, const std::optional<Version>& than) {
+  return is_exact(version) && is_exact(than) && version.value().first(2) < than.value().first(2);
+}
+
+/// The missing symbols and versions that a file is to blame for.
+std::vector<Message> failures_in(const EntryPoint& entry, const std::string& provider) {
+  std::vector<Message> lines;
+  if (const auto* missing = first_where(entry.missing_versions,
+                                        [&](auto& other) { return other.provider == provider; }))
+    lines.push_back(what_is_missing(*missing));
+  if (const auto* missing = first_where(entry.missing_symbols,
+                                        [&](auto& other) { return other.provider == provider; }))
+    lines.push_back(what_is_missing(*missing));
+  return lines;
+}
+
+/// cuBLAS and cuDNN are each several files that must be of one release.
+bool mixes_releases(const EntryPoint& entry, const LibraryFile& loaded) {
+  return std::ranges::any_of(entry.libraries, [&](const Library& other) {
+    return other.found && other.found->file.product == loaded.product &&
+           !other.name.starts_with("libcudnn.") && is_exact(other.found->file.version) &&
+           is_exact(loaded.version) && !is_same_release(other.found->file, loaded);
+  });
+}
+
+Severity severity_of(const Snapshot& machine, const EntryPoint& entry, const Shadow& shadow) {
+  const LibraryFile& loaded = *shadow.loaded;
+  if (!failures_in(entry, loaded.path).empty()) return Severity::error;
+  const bool is_behind = is_older(loaded.version, shadow.wheel->version);
+  if (loaded.product != "cudnn" && loaded.product != "cublas")
+    return is_behind ? Severity::warning : Severity::note;
+  const Framework* framework = find_framework(machine, entry.name);
+  const bool is_refused =
+      loaded.product == "cudnn" && (framework != nullptr && is_exact(framework->cudnn)
+                                        ? is_older(loaded.version, framework->cudnn)
+                                        : is_behind);
+  return is_refused || mixes_releases(entry, loaded) ? failure_on_gpu(machine) : Severity::warning;
+}
+
+void report_shadows(const Snapshot& machine, const EntryPoint& entry,
+                    const std::vector<Shadow>& shadows, Verdict& verdict) {
+  const Shadow& worst = *std::ranges::max_element(
+      shadows, {}, [&](auto& shadow) { return severity_of(machine, entry, shadow); });
+  const Message::Arguments arguments{{"subject", title_of(entry.name)},
+                                     {"product", title_of(worst.loaded->product.value_or(""))},
+                                     {"loaded", text_of(worst.loaded->version)},
+                                     {"wheel", text_of(worst.wheel->version)}};
+  Finding& finding = verdict
+                         .report(severity_of(machine, entry, worst),
+                                 entry.kind == EntryKind::process
+                                     ? msg("system-library-shadows-wheel.running", arguments)
+                                     : msg("system-library-shadows-wheel.message", arguments))
+                         .about(entry.name)
+                         .shown_by(how_it_loads(*worst.library))
+                         .shown_by(failures_in(entry, worst.loaded->path));
+  std::vector<std::string> others;
+  for (const Shadow& shadow : shadows) {
+    if (&shadow != &worst) others.push_back(shadow.library->name);
+  }
+  if (!others.empty())
+    finding.shown_by(msg("system-library-shadows-wheel.likewise", {{"names", join(others, ", ")}}));
+  finding.fixed_by(fix::stop_loading(machine, *worst.library));
+}
+
+void system_library_shadows_wheel(const Snapshot& machine, Verdict& verdict) {
+  for (const EntryPoint& entry : machine.entry_points) {
+    // One folder on the path is one cause, however many libraries it replaces.
+    std::map<std::string, std::vector<Shadow>> by_folder;
+    for (const Library& library : entry.libraries) {
+      if (!library.found) continue;
+      const LibraryFile& loaded = library.found->file;
+      if (!loaded.product || loaded.product == "driver" || is_from_own_wheel(machine, loaded))
+        continue;
+      const Candidate* copy = first_where(
+          library.hidden, [&](auto& other) { return is_from_own_wheel(machine, other.file); });
+      if (copy == nullptr ||
+          (is_same_release(loaded, copy->file) && failures_in(entry, loaded.path).empty()))
+        continue;
+      by_folder[path::parent(loaded.path)].push_back({&library, &loaded, &copy->file});
+    }
+    for (const auto& [folder, shadows] : by_folder)
+      report_shadows(machine, entry, shadows, verdict);
+  }
+}
+
+void cudnn_older_than_build(const Snapshot& machine, Verdict& verdict) {
+  for (const Framework& framework : frameworks_of(machine)) {
+    if (!framework.cudnn || !framework.cuda || framework.name == "opencv") continue;
+    const std::string wheel = "nvidia-cudnn-cu" + framework.cuda->first(1).text();
+    const EntryPoint* entry = find_entry_point(machine, framework.name);
+    const Library* library = entry != nullptr ? library_of_product(*entry, "cudnn") : nullptr;
+    const Package* package = find_package(machine, wheel);
+    std::optional<Version> loaded =
+        package != nullptr ? std::optional(package->version) : std::nullopt;
+    if (library != nullptr) loaded = library->found.value().file.version;
+    if (!loaded || loaded->major_number() != framework.cudnn->major_number() ||
+        !is_older(loaded, framework.cudnn))
+      continue;
+
+    Finding& finding =
+        verdict
+            .report(failure_on_gpu(machine), msg("cudnn-older-than-build.message",
+                                                 {{"framework", title_of(framework.name)},
+                                                  {"loaded", loaded->text()},
+                                                  {"built", framework.cudnn->first(2).text()}}))
+            .about(framework.name)
+            .shown_by(library != nullptr ? how_it_loads(*library)
+                                         : std::vector{what_is_installed(*package)});
+    for (const Package& other : machine.python->packages) {
+      for (const Requirement& pin : other.requirements) {
+        if (pin.name == wheel && !pin.extra && !satisfies(*framework.cudnn, pin.specifiers)) {
+          finding.shown_by(msg("evidence.requires",
+                               {{"package", other.name}, {"requirement", wheel + pin.specifiers}}));
+        }
+      }
+    }
+    const std::string range = framework.name == "torch" && framework.cudnn->size() == 4
+                                  ? "==" + framework.cudnn->text()
+                                  : ">=" + framework.cudnn->first(2).text() + ",<" +
+                                        std::to_string(framework.cudnn->major_number() + 1);
+    finding.fixed_by(
+        fix::pip_install(machine, msg("cudnn-older-than-build.install"), {wheel + range}));
+  }
+}
+
+}  // namespace
+
+Rules shadowing_rules() {
+  return {
+      {"system-library-shadows-wheel",
+       system_library_shadows_wheel,
+       {"cudnn-older-than-build", "symbol-missing"}},
+      {"cudnn-older-than-build",
+       cudnn_older_than_build,
+       {"nvidia-wheel-version-skew", "symbol-missing"}},
+  };
+}
+
+}  // namespace accelup

@@ -1,0 +1,173 @@
+// A framework's build that is for other hardware, or for another PyTorch.
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "catalog/frameworks.hpp"
+#include "machine/queries.hpp"
+#include "rules/evidence.hpp"
+#include "rules/fixes.hpp"
+#include "rules/rule.hpp"
+
+namespace accelup {
+namespace {
+
+Message build_of(const Framework& framework) {
+  const std::string backend = title_of(framework.backend.value_or("?")) +
+                              (framework.cuda ? " " + framework.cuda->text() : "");
+  return msg(
+      "evidence.build",
+      {{"path", framework.path}, {"version", text_of(framework.version)}, {"backend", backend}});
+}
+
+Severity severity_of_cpu_build(const Snapshot& machine, const Framework& framework) {
+  if (is_one_of(framework.name, {"onnxruntime", "ctranslate2"})) return Severity::note;
+  // Beside a PyTorch that has the GPU, the others are usually there only as somebody's dependency.
+  const Framework* torch = find_framework(machine, "torch");
+  return torch != nullptr && torch->backend == "cuda" ? Severity::note : Severity::warning;
+}
+
+void cpu_only_wheel(const Snapshot& machine, Verdict& verdict) {
+  for (const Framework& framework : frameworks_of(machine)) {
+    if (!is_one_of(framework.name,
+                   {"torch", "tensorflow", "jax", "paddle", "onnxruntime", "ctranslate2"}))
+      continue;
+    if (!framework.backend || framework.backend == "cuda" || !verdict.can_judge(machine.devices))
+      continue;
+    const auto gpus = cuda_devices(machine);
+    const bool has_own_device =
+        (framework.backend == "rocm" && !devices_of(machine, "amd").empty()) ||
+        (framework.backend == "xpu" && !devices_of(machine, "intel").empty());
+    if (gpus.empty() || has_own_device) continue;
+    Finding& finding =
+        verdict
+            .report(severity_of_cpu_build(machine, framework),
+                    msg("cpu-only-wheel.message", {{"framework", title_of(framework.name)},
+                                                   {"backend", title_of(*framework.backend)},
+                                                   {"gpu", label_of(*gpus.front())}}))
+            .about(framework.name)
+            .shown_by(build_of(framework));
+    for (const Framework& copy : framework.hidden) {
+      if (copy.backend == "cuda")
+        finding.shown_by(msg("evidence.hides",
+                             {{"path", copy.path}, {"version", "  " + text_of(copy.version)}}));
+    }
+    const Package* package = find_package(machine, framework.package.value_or(""));
+    if (package != nullptr && package->installer == "conda" && framework.name == "torch") {
+      finding.fixed_by(fix::command(
+          msg("cpu-only-wheel.conda"),
+          {"conda", "install", "-p", machine.python->prefix, "-c", "conda-forge", "pytorch-gpu"}));
+    } else {
+      finding.fixed_by(fix::install_fitting_build(machine, framework));
+    }
+    if (finding.fix.empty())
+      finding.fixed_by(
+          fix::manual(msg("fix.no_build_known", {{"framework", title_of(framework.name)}})));
+  }
+}
+
+void cuda_wheel_on_non_nvidia(const Snapshot& machine, Verdict& verdict) {
+  for (const Framework& framework : frameworks_of(machine)) {
+    // TensorFlow's and CTranslate2's only Linux wheels have CUDA, so having them is no choice.
+    if (framework.backend != "cuda" ||
+        !is_one_of(framework.name, {"torch", "jax", "paddle", "onnxruntime", "tensorrt"}))
+      continue;
+    if (!verdict.has_value(machine.devices) || machine.devices->empty() ||
+        !devices_of(machine, "nvidia").empty())
+      continue;
+    const Device& device = *std::ranges::min_element(
+        *machine.devices, {}, [](auto& other) { return other.vendor == "intel"; });
+    Finding& finding = verdict
+                           .warning(msg("cuda-wheel-on-non-nvidia.message",
+                                        {{"framework", title_of(framework.name)}}))
+                           .about(framework.name)
+                           .shown_by({build_of(framework), msg("cuda-wheel-on-non-nvidia.device",
+                                                               {{"device", label_of(device)}})});
+    if (framework.name != "torch") {
+      finding.fixed_by(fix::manual(
+          msg("cuda-wheel-on-non-nvidia.other_build",
+              {{"framework", title_of(framework.name)}, {"device", label_of(device)}})));
+      continue;
+    }
+    // Ascend's plug-in goes on top of the CPU build.
+    std::string variant = device.vendor == "intel" ? "xpu" : "cpu";
+    if (device.vendor == "amd") variant = catalog::newest_torch_variant("rocm");
+    finding.fixed_by(
+        {fix::pip_uninstall(machine, msg("fix.remove_build"), {"torch"}),
+         fix::pip_install(
+             machine, msg("cuda-wheel-on-non-nvidia.install", {{"variant", variant}}),
+             {"torch", "--index-url", "https://download.pytorch.org/whl/" + variant})});
+  }
+}
+
+std::optional<Severity> variant_conflict(const Framework& companion, const Framework& torch) {
+  if (!companion.backend || !torch.backend) return std::nullopt;
+  // A CPU torchvision imports beside any PyTorch, and fails only for operators on the GPU.
+  if (companion.backend != torch.backend)
+    return companion.backend == "cpu" ? Severity::warning : Severity::error;
+  if (!companion.cuda || !torch.cuda || companion.cuda == torch.cuda) return std::nullopt;
+  // torchaudio refuses another minor as well.
+  const bool is_refused = companion.cuda->major_number() != torch.cuda->major_number() ||
+                          companion.name == "torchaudio";
+  return is_refused ? std::optional(Severity::error) : std::nullopt;
+}
+
+void torch_torchvision_mismatch(const Snapshot& machine, Verdict& verdict) {
+  const Framework* torch = find_framework(machine, "torch");
+  for (const char* name : {"torchvision", "torchaudio"}) {
+    const Framework* companion = find_framework(machine, name);
+    if (torch == nullptr || !torch->version || companion == nullptr) continue;
+    const Package* package = find_package(machine, name);
+    const Requirement* broken =
+        package == nullptr ? nullptr
+                           : first_where(package->requirements, [&](const Requirement& need) {
+                               return need.name == "torch" && !need.extra &&
+                                      !satisfies(*torch->version, need.specifiers);
+                             });
+    const auto severity =
+        broken != nullptr ? Severity::error : variant_conflict(*companion, *torch);
+    if (!severity) continue;
+    Finding& finding = verdict
+                           .report(*severity, msg("torch-torchvision-mismatch.message",
+                                                  {{"package", name},
+                                                   {"version", text_of(companion->version)},
+                                                   {"torch", torch->version->text()}}))
+                           .about(name)
+                           .shown_by({build_of(*torch), build_of(*companion)});
+    if (broken != nullptr)
+      finding.shown_by(msg("evidence.requires",
+                           {{"package", name}, {"requirement", "torch" + broken->specifiers}}));
+    fix::Arguments install{name, "torch==" + torch->version->first(3).text()};
+    const std::string_view variant = torch->version->local();
+    if (starts_with_any(variant, {"cu", "cpu", "rocm", "xpu"}))
+      append(install, {"--index-url", "https://download.pytorch.org/whl/" + std::string(variant)});
+    finding.fixed_by(
+        {fix::pip_uninstall(machine, msg("fix.remove_build"), {name}),
+         fix::pip_install(machine, msg("torch-torchvision-mismatch.install"), std::move(install))});
+  }
+}
+
+void opencv_built_without_cuda(const Snapshot& machine, Verdict& verdict) {
+  const Framework* opencv = find_framework(machine, "opencv");
+  if (opencv == nullptr || opencv->backend != "cpu" || !verdict.can_judge(machine.devices) ||
+      cuda_devices(machine).empty())
+    return;
+  verdict.note(msg("opencv-built-without-cuda.message"))
+      .about("opencv")
+      .shown_by(build_of(*opencv))
+      .fixed_by(fix::manual(msg("opencv-built-without-cuda.build")));
+}
+
+}  // namespace
+
+Rules wheel_rules() {
+  const std::vector<std::string_view> loading{
+      "binary-needs-other-cuda-major", "library-missing", "library-not-on-search-path",
+      "torch-extension-abi-mismatch",  "symbol-missing",  "cudnn-major-mismatch"};
+  return {
+      {"cpu-only-wheel", cpu_only_wheel},
+      {"cuda-wheel-on-non-nvidia", cuda_wheel_on_non_nvidia, loading},
+      {"torch-torchvision-mismatch", torch_torchvision_mismatch, loading},
+      {"opencv-built-without-cuda", opencv_built_without_cuda},
+  };
+}
+
+}  // namespace accelup
