@@ -1,0 +1,16 @@
+# Writes OUTPUT, a source file that holds each of FILES (relative to FOLDER) as a string.
+set(source "#include <array>\n\n#include \"catalog/embedded.hpp\"\n\nnamespace accelup {\n\n")
+string(APPEND source "std::span<const EmbeddedFile> embedded_files() {\n")
+set(entries "")
+set(index 0)
+string(REPLACE "," ";" FILES "${FILES}")
+foreach(name IN LISTS FILES)
+  # Bytes, not a literal: MSVC limits a literal to 64 KiB.
+  file(READ "${FOLDER}/${name}" hex HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
+  string(APPEND source "  static constexpr char file${index}[] = {${bytes}};\n")
+  string(APPEND entries "      EmbeddedFile{\"${name}\", {file${index}, sizeof file${index}}},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+string(APPEND source "  static constexpr std::array files{\n${entries}  };\n  return files;\n}\n\n}\n")
+file(WRITE "${OUTPUT}" "${source}")

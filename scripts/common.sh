@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2034  # The variables are for the scripts that source this.
+# Shared by ./dev and the scripts that it calls, which set `root` first.
+: "${root:?}"
+
+# Not the first on PATH: the test packages are installed for the distribution's own.
+system_python=/usr/bin/python3
+
+build_packages=(g++ cmake ninja-build ccache libcli11-dev libfmt-dev nlohmann-json3-dev
+  libtomlplusplus-dev libssl-dev liblzma-dev libzstd-dev zlib1g-dev libgtest-dev libgmock-dev
+  librapidcheck-dev)
+test_packages=(python3 python3-pytest gcc binutils zstd)
+
+# Installs those of the named packages that are missing. Says nothing on standard output, which
+# belongs to accelup under `./dev run`.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "dev: this is not Debian or Ubuntu; install the equivalents of: $*" >&2
+    return 0
+  fi
+  local missing=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  echo "dev: installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Builds targets of the release preset. The variables that accelup is there to diagnose are taken
+# from the tools, so that `LD_LIBRARY_PATH=/broken ./dev run` breaks only what it is meant to.
+build() (
+  unset LD_LIBRARY_PATH LD_PRELOAD
+  need_packages "${build_packages[@]}"
+  cd "$root" || exit
+  [[ -f build/release/build.ninja ]] || cmake --preset release >&2
+  local quiet=()
+  [[ -t 2 ]] || quiet=(--quiet)
+  ninja -C build/release -j "$(nproc)" "${quiet[@]}" "$@" >&2
+)

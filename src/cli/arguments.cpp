@@ -1,0 +1,169 @@
+#include <CLI/CLI.hpp>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "cli/options.hpp"
+#include "report/wording.hpp"
+
+namespace accelup::cli {
+namespace {
+
+CLI::Option* add_optional(CLI::App& app, const std::string& name, std::optional<std::string>& value,
+                          const char* kind, const Message& help) {
+  return app
+      .add_option_function<std::string>(
+          name, [&value](const std::string& given) { value = given; }, words(help))
+      ->type_name(kind);
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const Message& help, const Message& group,
+                      Options& options) {
+  CLI::App& command = *app.add_subcommand(name, words(help))->group(words(group));
+  command.add_flag("--json", options.wants_json, words(msg("help.json")));
+  command.callback([&options, name] { options.command = name; });
+  return command;
+}
+
+void add_machine_options(CLI::App& command, Options& options) {
+  const std::string group = words(msg("help.group_given"));
+  Overrides& given = options.given;
+  add_optional(command, "--root", options.root, "DIR", msg("help.root"));
+  command.add_option("--gpu", given.gpus, words(msg("help.gpu")))
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->group(group);
+  add_optional(command, "--driver", given.driver, "VERSION", msg("help.driver"))->group(group);
+  add_optional(command, "--os", given.os, "linux|wsl|windows", msg("help.os"))->group(group);
+  add_optional(command, "--python-version", given.python_version, "X.Y", msg("help.python_version"))
+      ->group(group);
+  add_optional(command, "--arch", given.architecture, "NAME", msg("help.arch"))->group(group);
+  add_optional(command, "--distro", given.distro, "NAME", msg("help.distro"))->group(group);
+  add_optional(command, "--glibc", given.glibc, "VERSION", msg("help.glibc"))->group(group);
+}
+
+CLI::Option* add_from(CLI::App& command, Options& options) {
+  return add_optional(command, "--from", options.from, "FILE", msg("help.from"))
+      ->excludes("--root");
+}
+
+void add_focus_options(CLI::App& command, Options& options) {
+  add_machine_options(command, options);
+  CLI::Option* from = add_from(command, options);
+  CLI::Option* program =
+      add_optional(command, "PROGRAM", options.focus.program, "", msg("help.program"))
+          ->excludes(from);
+  add_optional(command, "--python", options.focus.python, "PATH", msg("help.python"))
+      ->excludes(from);
+  add_optional(command, "--pid", options.focus.pid, "PID", msg("help.pid"))
+      ->excludes(from, program);
+}
+
+void define_commands(CLI::App& app, Options& options) {
+  CLI::App& doctor =
+      add_command(app, "doctor", msg("help.doctor"), msg("help.group_first"), options);
+  add_focus_options(doctor, options);
+  doctor.add_option("--only", options.selection.only, words(msg("help.only")))
+      ->type_name("ID")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  doctor.add_option("--skip", options.selection.skip, words(msg("help.skip")))
+      ->type_name("ID")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  doctor.add_flag("--strict", options.is_strict, words(msg("help.strict")));
+  doctor.add_flag("-v,--verbose", options.is_verbose, words(msg("help.verbose")));
+
+  CLI::App& inspect =
+      add_command(app, "inspect", msg("help.inspect"), msg("help.group_look"), options);
+  inspect.add_option("FILE", options.files, words(msg("help.inspect_file")))
+      ->type_name("")
+      ->required()
+      ->expected(1);
+  add_machine_options(inspect, options);
+
+  CLI::App& devices =
+      add_command(app, "devices", msg("help.devices"), msg("help.group_look"), options);
+  add_machine_options(devices, options);
+  add_from(devices, options);
+
+  CLI::App& snapshot =
+      add_command(app, "snapshot", msg("help.snapshot"), msg("help.group_share"), options);
+  add_focus_options(snapshot, options);
+  snapshot.add_option("--format", options.format, words(msg("help.format")))
+      ->type_name("")
+      ->check(CLI::IsMember({"json", "markdown"}));
+  snapshot.add_flag("--keep-names", options.keeps_names, words(msg("help.keep_names")));
+
+  CLI::App& diff = add_command(app, "diff", msg("help.diff"), msg("help.group_share"), options);
+  diff.add_option("SNAPSHOT", options.files, words(msg("help.diff_files")))
+      ->type_name("")
+      ->required()
+      ->expected(1, 2);
+  add_optional(diff, "--python", options.focus.python, "PATH", msg("help.python"));
+  add_optional(diff, "--root", options.root, "DIR", msg("help.root"));
+}
+
+/// Brings the command's name to the front, from behind any options, or puts `doctor` there.
+std::optional<Error> lead_with_command(const CLI::App& app, std::vector<std::string>& arguments) {
+  const auto commands = app.get_subcommands([](const CLI::App*) { return true; });
+  const auto takes_value = [&](const std::string& name) {
+    return std::ranges::any_of(commands, [&](const CLI::App* command) {
+      const CLI::Option* option = command->get_option_no_throw(name);
+      return option != nullptr && option->get_expected_min() > 0;
+    });
+  };
+  auto word = arguments.begin();
+  while (word != arguments.end() && word->starts_with('-') && *word != "--") {
+    word += takes_value(*word) && word + 1 != arguments.end() ? 2 : 1;
+  }
+  if (word == arguments.end() || *word == "--" || contains_any(*word, {"/", "."})) {
+    const bool wants_help = std::ranges::any_of(arguments, [](auto& other) {
+      return is_one_of(other, {"-h", "--help", "-V", "--version"});
+    });
+    if (!wants_help) arguments.insert(arguments.begin(), "doctor");
+    return std::nullopt;
+  }
+  if (*word == "help") {
+    arguments.erase(word);
+    arguments.emplace_back("--help");
+    return std::nullopt;
+  }
+  const CLI::App* nearest = *std::ranges::min_element(commands, {}, [&](auto* command) {
+    return edit_distance(word->substr(0, 100), command->get_name());
+  });
+  if (nearest->get_name() != *word) {
+    constexpr size_t typing_error = 2;
+    return Error{msg("usage.unknown_command", {{"name", *word}}),
+                 edit_distance(word->substr(0, 100), nearest->get_name()) <= typing_error
+                     ? msg("usage.did_you_mean", {{"name", nearest->get_name()}})
+                     : msg("usage.see_help")};
+  }
+  std::rotate(arguments.begin(), word, word + 1);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<std::variant<Options, Help>> parse_arguments(std::vector<std::string> arguments) {
+  using Parsed = std::variant<Options, Help>;
+  Options options;
+  CLI::App app(words(msg("help.about")), "accelup");
+  app.set_version_flag("-V,--version", "accelup " ACCELUP_VERSION);
+  app.require_subcommand(1);
+  app.footer(words(msg("help.footer")));
+  define_commands(app, options);
+  if (auto error = lead_with_command(app, arguments)) return *error;
+  try {
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+    app.parse(arguments);
+  } catch (const CLI::CallForVersion& version) {
+    return Parsed(Help{std::string(version.what()) + "\n"});
+  } catch (const CLI::CallForHelp&) {
+    return Parsed(Help{app.help()});
+  } catch (const CLI::ParseError& error) {
+    return Error{msg("usage.bad_arguments", {{"detail", error.what()}}), msg("usage.see_help")};
+  }
+  return Parsed(std::move(options));
+}
+
+}  // namespace accelup::cli

@@ -1,0 +1,43 @@
+#include "cli/machine_source.hpp"
+
+#include "base/encoding.hpp"
+#include "machine/snapshot_json.hpp"
+
+namespace accelup::cli {
+
+Result<Snapshot> load_snapshot(const std::string& name) {
+  auto bytes = read_input(name, snapshot_size_limit);
+  if (!bytes && bytes.error() == IoError::too_large) {
+    return Error{msg("snapshot.too_large",
+                     {{"path", name}, {"limit", std::to_string(snapshot_size_limit >> 20U)}}),
+                 msg("snapshot.hint")};
+  }
+  if (!bytes) return Error{describe(bytes.error(), name)};
+  std::string text = decode_text(std::move(*bytes));
+  if (!is_utf8(text)) text = utf8_from_gbk(text).value_or(escape_stray_bytes(text));
+  auto machine = read_snapshot(text);
+  if (machine) return machine;
+  return Error{msg("snapshot.unusable", {{"path", name}}).because(machine.error().message),
+               machine.error().hint};
+}
+
+Result<Snapshot> obtain_machine(const Options& options, const Collector& collect) {
+  // A mistyped flag is refused before any time goes into probing.
+  if (const auto trial = apply_overrides({}, options.given); !trial) return trial.error();
+  const auto detect = [&]() -> Result<Snapshot> {
+    if (options.from) return load_snapshot(*options.from);
+    auto host = open_host(options.root);
+    if (!host) return host.error();
+    return collect(std::move(*host));
+  };
+  auto machine = detect();
+  if (!machine) return machine;
+  return apply_overrides(std::move(*machine), options.given);
+}
+
+Result<Snapshot> obtain_machine(const Options& options) {
+  return obtain_machine(
+      options, [&](Host host) { return collect_snapshot(std::move(host), options.focus); });
+}
+
+}  // namespace accelup::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "cli/options.hpp"
+
+namespace accelup::cli {
+
+/// A file, a pipe or `-`, in any encoding that people save it in.
+Result<Snapshot> load_snapshot(const std::string& name);
+
+using Collector = std::function<Result<Snapshot>(Host host)>;
+
+/// The machine that the options mean: `--from`, or what `collect` finds here or under `--root`,
+/// with the facts given by hand on top.
+Result<Snapshot> obtain_machine(const Options& options, const Collector& collect);
+/// Likewise, with every probe.
+Result<Snapshot> obtain_machine(const Options& options);
+
+}  // namespace accelup::cli

@@ -1,0 +1,57 @@
+#include <exception>
+#include <map>
+
+#include "base/lists.hpp"
+#include "cli/commands.hpp"
+#include "host/worker.hpp"
+#include "report/json.hpp"
+
+namespace accelup::cli {
+namespace {
+
+enum Status : uint8_t { fine = 0, answer_is_no = 1, could_not = 2 };
+
+bool has_colour(Stream stream) {
+  Variables variables = current_variables();
+  return is_terminal(stream) && variables["NO_COLOR"].empty() && variables["TERM"] != "dumb";
+}
+
+Result<Answer> answer(const std::vector<std::string>& arguments) {
+  const auto parsed = parse_arguments(arguments);
+  if (!parsed) return parsed.error();
+  if (const Help* help = std::get_if<Help>(&*parsed)) return Answer{help->text};
+  const auto& options = std::get<Options>(*parsed);
+  const std::map<std::string, decltype(&run_doctor)> commands{{"doctor", run_doctor},
+                                                              {"inspect", run_inspect},
+                                                              {"devices", run_devices},
+                                                              {"snapshot", run_snapshot},
+                                                              {"diff", run_diff}};
+  return commands.at(options.command)(options, {has_colour(Stream::output), options.is_verbose});
+}
+
+Status fail(const Error& error, bool wants_json) {
+  if (wants_json) write_to(Stream::output, json::failure(error));
+  write_to(Stream::error, text::failure(error, {.has_colour = has_colour(Stream::error)}));
+  return could_not;
+}
+
+Status run(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 2 && arguments[0] == worker_argument) run_as_worker(arguments[1]);
+  const bool wants_json = has(arguments, "--json");
+  try {
+    const auto outcome = answer(arguments);
+    if (!outcome) return fail(outcome.error(), wants_json);
+    if (!write_to(Stream::output, outcome->output)) return fail({msg("usage.cannot_write")}, false);
+    return outcome->is_fine ? fine : answer_is_no;
+  } catch (const std::exception& error) {
+    return fail({msg("usage.internal", {{"detail", error.what()}}), msg("usage.internal_hint")},
+                wants_json);
+  }
+}
+
+}  // namespace
+}  // namespace accelup::cli
+
+int main(int count, char** words) {
+  return accelup::cli::run({words + std::min(count, 1), words + count});
+}

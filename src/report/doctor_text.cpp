@@ -1,0 +1,196 @@
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "machine/names.hpp"
+#include "machine/queries.hpp"
+#include "report/page.hpp"
+#include "report/text.hpp"
+#include "report/wording.hpp"
+#include "rules/cuda_needs.hpp"
+#include "rules/evidence.hpp"
+
+namespace accelup::text {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string describe_system(const System& system) {
+  std::vector<std::string> parts{std::string(trim(system.distro.value_or(name_of(system.os)) + " " +
+                                                  system.distro_version.value_or(""))),
+                                 system.architecture};
+  if (system.distro && system.os != Os::gnu_linux) parts.push_back(name_of(system.os));
+  if (system.glibc.is_known()) parts.push_back("glibc " + system.glibc->text());
+  if (system.container.is_known())
+    parts.push_back(words(msg("summary.in_container", {{"container", *system.container}})));
+  return join(parts, ", ");
+}
+
+std::optional<Message> describe_driver(const Snapshot& machine) {
+  if (!machine.nvidia.driver.is_known()) return std::nullopt;
+  const auto cuda = driver_cuda(machine);
+  const Message::Arguments arguments{{"version", machine.nvidia.driver->text()},
+                                     {"cuda", text_of(cuda)}};
+  return cuda ? msg("summary.driver_with_cuda", arguments) : msg("summary.driver_alone", arguments);
+}
+
+void add_devices(const Snapshot& machine, Rows& rows) {
+  const std::string label = words(msg("summary.device"));
+  if (!machine.devices.is_known() || machine.devices->empty()) {
+    rows.push_back({label, words(machine.devices.is_unknown()
+                                     ? msg("summary.unknown").because(machine.devices.reason())
+                                     : msg("summary.none"))});
+    return;
+  }
+  std::vector<std::string> names;
+  for (const Device& device : *machine.devices) names.push_back(describe(device));
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    const auto count = std::ranges::count(names, *name);
+    if (std::ranges::find(names, *name) == name)
+      rows.push_back({label, (count > 1 ? std::to_string(count) + " x " : "") + *name});
+  }
+}
+
+Rows summary_of(const Snapshot& machine) {
+  Rows rows{{words(msg("summary.system")), describe_system(machine.system)}};
+  add_devices(machine, rows);
+  if (const auto driver = describe_driver(machine))
+    rows.push_back({words(msg("summary.driver")), words(*driver)});
+  if (machine.python.is_known()) {
+    rows.push_back({"Python", text_of(machine.python->version) + " (" + machine.python->kind +
+                                  ")  " + machine.python->interpreter});
+  }
+  for (const EntryPoint& entry : machine.entry_points) {
+    if (entry.kind == EntryKind::program || entry.kind == EntryKind::process)
+      rows.push_back({words(msg("summary.program")), entry.path});
+  }
+  if (const auto needed = machine.system.is_image ? host_requirements(machine) : std::nullopt) {
+    rows.push_back({words(msg("summary.needs")),
+                    words(msg("summary.needs_driver", {{"driver", text_of(needed->oldest_driver)},
+                                                       {"cuda", needed->cuda.text()}}))});
+    rows.push_back({words(msg("summary.runs_on")), join(needed->gpus, " ")});
+  }
+  return rows;
+}
+
+/// Packages' paths all start the same way, which says nothing after the summary's Python line.
+std::string shortened(const Snapshot& machine, const std::string& path) {
+  const bool is_inside = machine.python.is_known() && machine.python->prefix != "/usr" &&
+                         path.starts_with(machine.python->prefix + "/");
+  return is_inside && contains(path, "/site-packages/")
+             ? ".../site-packages/" + std::string(after(path, "/site-packages/"))
+             : path;
+}
+
+void add_components(Page& page, const Snapshot& machine, Style style) {
+  constexpr size_t screenful = 12;
+  auto components = list_components(machine);
+  const size_t total = components.size();
+  const auto is_idle = [](const ListedComponent& listed) {
+    return listed.used_by.empty() && !listed.variant;
+  };
+  if (!style.is_verbose) {
+    std::erase_if(components, [&](auto& listed) {
+      return is_idle(listed) && is_one_of(listed.component.name, {"gcc", "clang"});
+    });
+    if (components.size() > screenful) std::erase_if(components, is_idle);
+  }
+  Rows rows;
+  for (const ListedComponent& listed : components) {
+    const Component& component = listed.component;
+    rows.push_back(
+        {component.name, text_of(component.version), listed.variant.value_or(component.source),
+         (style.is_verbose ? component.path : shortened(machine, component.path)) +
+             (listed.used_by.empty()
+                  ? ""
+                  : "  " +
+                        words(msg("summary.used_by", {{"users", join(listed.used_by, ", ")}})))});
+  }
+  page.gap().table(rows);
+  if (components.size() < total && !components.empty())
+    page.add(msg("summary.more", {{"count", std::to_string(total - components.size())}}), Tone::dim)
+        .end_line();
+}
+
+void add_finding(Page& page, const Finding& finding) {
+  Tone tone = finding.severity == Severity::error ? Tone::red : Tone::yellow;
+  if (finding.severity == Severity::note) tone = Tone::cyan;
+  page.gap()
+      .add(name_of(finding.severity) + "[" + finding.id + "]", tone)
+      .add(": ")
+      .add(finding.message, Tone::bold)
+      .end_line();
+  for (const Message& line : finding.evidence) page.add("  ").add(line).end_line();
+  for (const Finding& effect : finding.consequences)
+    page.add("  ").add(msg("report.consequence").because(effect.message)).end_line();
+  for (const FixStep& step : finding.fix) {
+    page.add("  ").add(msg("report.fix"), Tone::green).add(" ").add(step.text).end_line();
+    if (const auto command = shell_command(step))
+      page.add("       ").add(*command, Tone::bold).end_line();
+  }
+}
+
+void add_outcome(Page& page, const Diagnosis& diagnosis, Style style) {
+  page.gap();
+  if (style.is_verbose) {
+    for (const Skipped& skipped : diagnosis.skipped)
+      page.add(msg("report.skipped_rule", {{"id", skipped.id}}).because(skipped.reason), Tone::dim)
+          .end_line();
+  }
+  const size_t errors = diagnosis.count(Severity::error);
+  const size_t warnings = diagnosis.count(Severity::warning);
+  if (errors + warnings == 0) {
+    page.add(msg("report.healthy"), Tone::green);
+  } else {
+    page.add(msg("report.counts",
+                 {{"errors", std::to_string(errors)}, {"warnings", std::to_string(warnings)}}),
+             errors > 0 ? Tone::red : Tone::yellow);
+  }
+  if (!diagnosis.skipped.empty() && !style.is_verbose)
+    page.add(" ").add(msg("report.skipped", {{"count", std::to_string(diagnosis.skipped.size())}}),
+                      Tone::dim);
+  page.end_line();
+}
+
+}  // namespace
+
+std::string doctor(const Snapshot& machine, const Diagnosis& diagnosis, Style style) {
+  Page page(style.has_colour);
+  page.table(summary_of(machine));
+  add_components(page, machine, style);
+  for (const Finding& finding : diagnosis.findings) add_finding(page, finding);
+  add_outcome(page, diagnosis, style);
+  return page.text();
+}
+
+std::string devices(const Snapshot& machine, Style style) {
+  Page page(style.has_colour);
+  if (!machine.devices.is_known() || machine.devices->empty()) {
+    page.add(machine.devices.is_unknown() ? msg("devices.unknown").because(machine.devices.reason())
+                                          : msg("devices.none"))
+        .end_line();
+  } else {
+    Rows rows{{"#", words(msg("devices.name")), words(msg("devices.arch")),
+               words(msg("devices.memory")), words(msg("devices.bus")),
+               words(msg("devices.kernel_driver"))}};
+    for (const Device& device : *machine.devices) {
+      rows.push_back(
+          {std::to_string(rows.size() - 1), label_of(device), device.arch.value_or("?"),
+           device.memory_bytes ? std::to_string(*device.memory_bytes >> 20U) + " MiB" : "?",
+           device.bus_id.value_or("?"),
+           device.kernel_driver.is_absent() ? words(msg("summary.none"))
+                                            : device.kernel_driver.value().value_or("?"),
+           device.is_granted ? "" : words(msg("devices.not_granted"))});
+    }
+    page.table(rows);
+  }
+  if (const auto driver = describe_driver(machine))
+    page.gap()
+        .add(msg("devices.driver").because(*driver))
+        .end_line()
+        .add(msg("devices.not_a_toolkit"), Tone::dim)
+        .end_line();
+  if (const auto& failed = machine.nvidia.nvml_failure)
+    page.gap().add(msg("vendor-library-failed.message").because(*failed), Tone::yellow).end_line();
+  return page.text();
+}
+
+}  // namespace accelup::text

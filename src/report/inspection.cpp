@@ -1,0 +1,60 @@
+#include "base/text.hpp"
+#include "machine/queries.hpp"
+#include "report/overview.hpp"
+#include "rules/cuda_needs.hpp"
+
+namespace accelup {
+namespace {
+
+/// The worst verdict among the files that give one.
+GpuFit combined_fit(const Snapshot& machine, const EntryPoint& entry, const Device& gpu) {
+  const auto capability = capability_of(gpu);
+  std::optional<GpuFit> worst;
+  for (const GpuCode& code : entry.gpu_code) {
+    GpuFit fit = capability ? fit_of(code, *capability, usable_cuda(machine)) : GpuFit();
+    if (gpu.vendor != "nvidia") fit.fit = Fit::no;
+    if (fit.fit != Fit::unknown && (!worst || fit.fit > worst->fit)) worst = fit;
+  }
+  return worst.value_or(GpuFit());
+}
+
+}  // namespace
+
+std::string name_of(Fit fit) {
+  switch (fit) {
+    case Fit::yes: return "yes";
+    case Fit::jit: return "jit";
+    case Fit::no: return "no";
+    case Fit::unknown: break;
+  }
+  return "unknown";
+}
+
+Inspection inspect(const Snapshot& machine) {
+  const EntryPoint& entry = machine.entry_points.front();
+  Inspection inspection{.entry = &entry};
+  const bool expects_driver = machine.nvidia.kernel.loaded.is_known();
+  for (const Library& library : entry.libraries) {
+    if (!library.found && !expects_driver && library.phase == Phase::gpu_use &&
+        library.name.starts_with("libcuda.so"))
+      continue;
+    inspection.libraries.push_back(&library);
+    inspection.is_sound &= library.found.has_value();
+  }
+  inspection.is_sound &= entry.missing_versions.empty() && entry.missing_symbols.empty();
+  if (!entry.gpu_code.empty() && entry.gpu_code.front().path == entry.path)
+    inspection.own_code = &entry.gpu_code.front();
+
+  auto gpus = cuda_devices(machine);
+  for (const Device* other : devices_of(machine, "amd")) {
+    if (other->is_given) gpus.push_back(other);
+  }
+  for (const Device* gpu : gpus) {
+    const GpuFit fit = combined_fit(machine, entry, *gpu);
+    inspection.runs_on[gpu->arch.value_or(label_of(*gpu))] = fit;
+    inspection.is_sound &= fit.fit != Fit::no;
+  }
+  return inspection;
+}
+
+}  // namespace accelup

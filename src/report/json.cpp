@@ -1,0 +1,218 @@
+#include "report/json.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/encoding.hpp"
+#include "machine/names.hpp"
+#include "machine/queries.hpp"
+#include "report/wording.hpp"
+#include "rules/cuda_needs.hpp"
+
+namespace accelup::json {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json of(const std::string& text) { return escape_stray_bytes(text); }
+Json of(const Version& version) { return of(version.text()); }
+Json of(const Message& message) { return of(words(message)); }
+Json of(uint64_t number) { return number; }
+Json of(const FixStep& step);
+Json of(const Finding& finding);
+Json of(const Skipped& skipped);
+Json of(const ListedComponent& listed);
+Json of(const Candidate& candidate);
+Json of(const Library* library);
+Json of(const MissingSymbol& missing);
+Json of(const MissingVersion& missing);
+Json of(const GpuCode& code);
+Json of(const Difference& difference);
+
+template <class T>
+Json of(const std::optional<T>& value) {
+  return value ? of(*value) : Json();
+}
+
+template <class T>
+Json of(const std::vector<T>& items) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(of(item));
+  return list;
+}
+
+Json of(const FixStep& step) {
+  static constexpr std::array kinds{
+      "manual",    "set_variable", "unset_variable", "prepend_to_variable",
+      "edit_line", "pip",          "command",        "root_command"};
+  const auto command = shell_command(step);
+  Json json{{"kind", kinds.at(static_cast<size_t>(step.kind))},
+            {"text", of(words(step.text) + (command ? ": " + *command : ""))},
+            {"command", of(command)}};
+  if (!step.variable.empty())
+    json.update({{"variable", of(step.variable)}, {"value", of(step.value)}});
+  if (!step.file.empty()) json.update({{"file", of(step.file)}, {"line", step.line}});
+  return json;
+}
+
+Json of(const Finding& finding) {
+  return {{"id", finding.id},
+          {"severity", name_of(finding.severity)},
+          {"message", of(finding.message)},
+          {"evidence", of(finding.evidence)},
+          {"fix", of(finding.fix)},
+          {"subjects", of(finding.subjects)},
+          {"consequences", of(finding.consequences)}};
+}
+
+Json of(const Skipped& skipped) { return {{"id", skipped.id}, {"reason", of(skipped.reason)}}; }
+
+Json of(const ListedComponent& listed) {
+  const Component& component = listed.component;
+  return {{"name", of(component.name)},    {"version", of(component.version)},
+          {"path", of(component.path)},    {"source", of(component.source)},
+          {"variant", of(listed.variant)}, {"used_by", of(listed.used_by)}};
+}
+
+Json of(const Candidate& candidate) {
+  return {{"path", of(candidate.file.path)},
+          {"via", name_of(candidate.via)},
+          {"real_path", of(candidate.file.real_path)},
+          {"version", of(candidate.file.version)},
+          {"entry", candidate.position == 0 ? Json() : Json(candidate.position)}};
+}
+
+Json of(const Library* library) {
+  Json json{{"name", of(library->name)}, {"path", nullptr}, {"via", nullptr}};
+  if (library->found) json.update(of(*library->found));
+  json.update({{"needed_by", of(library->needed_by)},
+               {"at_run_time", library->phase == Phase::gpu_use},
+               {"hides", of(library->hidden)},
+               {"passed_over", of(library->passed_over)},
+               {"problem", of(library->damage)}});
+  return json;
+}
+
+Json of(const MissingSymbol& missing) {
+  return {{"symbol", of(missing.symbol)},
+          {"version", of(missing.version)},
+          {"needed_by", of(missing.needed_by)},
+          {"provider", of(missing.provider)}};
+}
+
+Json of(const MissingVersion& missing) {
+  return {{"version", of(missing.version)},
+          {"needed_by", of(missing.needed_by)},
+          {"provider", of(missing.provider)}};
+}
+
+Json of(const GpuCode& code) {
+  Json json{{"sass", Json::array()}, {"ptx", Json::array()}, {"counts", Json::object()}};
+  std::optional<Version> isa;
+  for (const GpuTarget& target : code.targets) {
+    json[target.name.starts_with("compute_") ? "ptx" : "sass"].push_back(target.name);
+    json["counts"][target.name] = target.count;
+    isa = std::max(isa, target.isa);
+  }
+  json.update({{"ptx_isa", of(isa)},
+               {"toolkit", of(code.toolkit)},
+               {"problem", of(code.damage)},
+               {"path", code.path.empty() ? Json() : of(code.path)}});
+  return json;
+}
+
+Json of(const Difference& difference) {
+  return {{"fact", of(difference.fact)},
+          {"left", of(difference.left)},
+          {"right", of(difference.right)}};
+}
+
+Json devices_in(const Snapshot& machine) {
+  Json list = Json::array();
+  if (!machine.devices.is_known()) return list;
+  for (const Device& device : *machine.devices) {
+    // A card that another kernel driver holds does not have NVIDIA's.
+    const bool has_driver = device.vendor == "nvidia" &&
+                            (device.kernel_driver.is_unknown() ||
+                             device.kernel_driver.is("nvidia") || machine.nvidia.is_driver_given);
+    list.push_back({{"vendor", of(device.vendor)},
+                    {"name", of(device.name)},
+                    {"arch", of(device.arch)},
+                    {"driver", has_driver ? of(machine.nvidia.driver.value()) : Json()},
+                    {"driver_cuda", has_driver ? of(driver_cuda(machine)) : Json()},
+                    {"bus_id", of(device.bus_id)},
+                    {"pci_id", of(device.pci_id)},
+                    {"uuid", of(device.uuid)},
+                    {"memory_bytes", of(device.memory_bytes)},
+                    {"kernel_driver", of(device.kernel_driver.value())},
+                    {"granted", device.is_granted}});
+  }
+  return list;
+}
+
+std::string document(const Json& fields) {
+  Json json{{"schema", 1}};
+  json.update(fields);
+  return json.dump(2) + "\n";
+}
+
+Json unknown_devices(const Snapshot& machine) {
+  return machine.devices.is_unknown() ? of(machine.devices.reason()) : Json();
+}
+
+}  // namespace
+
+std::string devices(const Snapshot& machine) {
+  return document({{"devices", devices_in(machine)},
+                   {"devices_unknown", unknown_devices(machine)},
+                   {"problem", of(machine.nvidia.nvml_failure)}});
+}
+
+std::string doctor(const Snapshot& machine, const Diagnosis& diagnosis) {
+  Json python;
+  if (machine.python.is_known()) {
+    python = {{"path", of(machine.python->interpreter)},
+              {"version", of(machine.python->version)},
+              {"kind", of(machine.python->kind)}};
+  }
+  Json requirements;
+  if (const auto needed = host_requirements(machine)) {
+    requirements = {{"cuda", of(needed->cuda)},
+                    {"oldest_driver", of(needed->oldest_driver)},
+                    {"gpus", of(needed->gpus)}};
+  }
+  return document({{"devices", devices_in(machine)},
+                   {"devices_unknown", unknown_devices(machine)},
+                   {"python", python},
+                   {"components", of(list_components(machine))},
+                   {"requirements", requirements},
+                   {"findings", of(diagnosis.findings)},
+                   {"skipped", of(diagnosis.skipped)}});
+}
+
+std::string inspection(const Inspection& inspected) {
+  const EntryPoint& entry = *inspected.entry;
+  Json runs_on = Json::object();
+  for (const auto& [gpu, fit] : inspected.runs_on)
+    runs_on[escape_stray_bytes(gpu)] = name_of(fit.fit);
+  return document(
+      {{"path", of(entry.path)},
+       {"libraries", of(inspected.libraries)},
+       {"missing_versions", of(entry.missing_versions)},
+       {"missing_symbols", of(entry.missing_symbols)},
+       {"gpu_code", of(inspected.own_code != nullptr ? *inspected.own_code : GpuCode())},
+       {"library_gpu_code", inspected.own_code != nullptr ? Json::array() : of(entry.gpu_code)},
+       {"runs_on", runs_on},
+       {"remarks", of(entry.remarks)}});
+}
+
+std::string diff(const std::vector<Difference>& found) {
+  return document({{"differences", of(found)}});
+}
+
+std::string failure(const Error& error) {
+  return document({{"error", {{"message", of(error.message)}, {"hint", of(error.hint)}}}});
+}
+
+}  // namespace accelup::json
