@@ -17,12 +17,23 @@ struct KernelModuleFile {
   std::optional<bool> is_signer_enrolled;  ///< Among the keys that Secure Boot trusts.
 };
 
+/// One of the distribution's packages that make up the driver.
+struct DriverPackage {
+  std::string name;
+  std::optional<Version> version;
+  bool is_configured = true;           ///< False after an upgrade that was interrupted.
+  std::vector<std::string> libraries;  ///< The files of libcuda and NVML that it owns.
+};
+
 struct NvidiaKernel {
   Fact<Version> loaded;
   Fact<KernelModuleFile> on_disk;  ///< For the running kernel.
   Fact<bool> is_uvm_loaded;
   std::optional<uint32_t> uvm_major;  ///< The device number that the kernel gave it.
   bool can_load_uvm = false;          ///< A setuid `nvidia-modprobe` would do so on demand.
+  // These two are read only where the libraries are not the loaded module's.
+  std::vector<DriverPackage> packages;
+  std::optional<std::string> runfile_uninstaller;
   // The rest is read only where the module is not loaded.
   std::vector<std::string> other_kernels;  ///< Those that do have the module.
   bool has_headers = false;
@@ -64,6 +75,7 @@ struct Nvcc {
   std::optional<uint32_t> newest_clang;
   /// Whether its maths declarations agree with glibc 2.41's.
   std::optional<bool> has_noexcept_maths;
+  std::optional<bool> has_noexcept_rsqrt;    ///< Likewise with glibc 2.42's.
   std::optional<std::string> host_compiler;  ///< The path that it would call.
 };
 
@@ -100,8 +112,11 @@ struct NvidiaFacts {
   Fabric fabric;
   std::optional<Mps> mps;
   Fact<std::string> container_hook;  ///< A runtime hook or CDI specification.
+  /// Whether systemd holds containers' device rules, and has no link in `/dev/char` for the GPU.
+  bool lacks_char_links = false;
   std::vector<CudaToolkit> toolkits;
-  std::optional<std::string> nvcc_on_path;  ///< Its toolkit's root.
+  std::vector<std::string> gcc_without_cxx;  ///< Of no use to nvcc.
+  std::optional<std::string> nvcc_on_path;   ///< Its toolkit's root.
   std::optional<CudaHome> cuda_home;
   std::optional<TensorRtEngine> engine;
 };

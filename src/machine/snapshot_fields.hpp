@@ -36,17 +36,21 @@ ACCELUP_FIELDS(PythonEnvironment, interpreter, version, kind, prefix, search_pat
                shared_files, frameworks)
 
 ACCELUP_FIELDS(KernelModuleFile, path, version, signer, is_signer_enrolled)
-ACCELUP_FIELDS(NvidiaKernel, loaded, on_disk, is_uvm_loaded, uvm_major, can_load_uvm, other_kernels,
-               has_headers, dkms_version, dkms_log, nvidia_blacklist, nouveau_blacklist)
+ACCELUP_FIELDS(DriverPackage, name, version, is_configured, libraries)
+ACCELUP_FIELDS(NvidiaKernel, loaded, on_disk, is_uvm_loaded, uvm_major, can_load_uvm, packages,
+               runfile_uninstaller, other_kernels, has_headers, dkms_version, dkms_log,
+               nvidia_blacklist, nouveau_blacklist)
 ACCELUP_FIELDS(DeviceNode, path, access, mode, group, is_user_listed, device_major)
 ACCELUP_FIELDS(Fabric, switches, manager, is_running)
 ACCELUP_FIELDS(Mps, folder, state)
-ACCELUP_FIELDS(Nvcc, path, version, newest_gcc, newest_clang, has_noexcept_maths, host_compiler)
+ACCELUP_FIELDS(Nvcc, path, version, newest_gcc, newest_clang, has_noexcept_maths,
+               has_noexcept_rsqrt, host_compiler)
 ACCELUP_FIELDS(CudaToolkit, root, version, source, nvcc)
 ACCELUP_FIELDS(CudaHome, path, real_path, chosen_by)
 ACCELUP_FIELDS(TensorRtEngine, path, version)
 ACCELUP_FIELDS(NvidiaFacts, driver, driver_cuda, is_driver_given, nvml_error, nvml_failure, kernel,
-               nodes, fabric, mps, container_hook, toolkits, nvcc_on_path, cuda_home, engine)
+               nodes, fabric, mps, container_hook, lacks_char_links, toolkits, gcc_without_cxx,
+               nvcc_on_path, cuda_home, engine)
 
 ACCELUP_FIELDS(System, os, architecture, kernel, distro, distro_version, distro_like, glibc,
                container, is_secure_boot_on, shared_memory_bytes, docker, is_image, host_name, user,
