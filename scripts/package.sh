@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Builds dist/accelup: one executable that needs only glibc 2.17.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=scripts/common.sh
+source "$root/scripts/common.sh"
+cd "$root"
+
+fail() {
+  echo "package: $*" >&2
+  exit 2
+}
+
+(($# == 0)) || fail "there is no target '$1'; only Linux x86-64 is built"
+[[ $(uname -m) == x86_64 ]] || fail "this must run on x86-64"
+# Newer distributions' static libraries call functions that glibc 2.17 lacks.
+grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release || fail "this needs Debian 12"
+command -v micromamba >/dev/null || fail "this needs micromamba, for conda-forge's compiler"
+need_packages "${build_packages[@]}" binutils
+
+toolchain=$root/build/package-toolchain
+compiler=$toolchain/bin/x86_64-conda-linux-gnu-g++
+sysroot=$toolchain/x86_64-conda-linux-gnu/sysroot
+[[ -x $compiler ]] ||
+  micromamba create -y -q -p "$toolchain" -c conda-forge gxx_linux-64=14 sysroot_linux-64=2.17 >&2
+
+# Only the libraries' own files, since the rest of /usr/include is for a newer glibc.
+libraries=$toolchain/libraries
+mkdir -p "$libraries"/{include/openssl,lib}
+ln -sf /usr/include/{CLI,fmt,nlohmann,toml++,lzma,lzma.h,zlib.h,zconf.h,zstd.h,zstd_errors.h} \
+  "$libraries/include"
+ln -sf /usr/include/{,x86_64-linux-gnu/}openssl/*.h "$libraries/include/openssl"
+ln -sf /usr/lib/x86_64-linux-gnu/lib{crypto,lzma,z,zstd}.a "$libraries/lib"
+
+# conda's compiler writes its own folder into the RPATH, which would steer the search for a driver.
+sed 's/-rpath [^ }]*//' "$("$compiler" -print-file-name=specs)" >"$toolchain/no-rpath.specs"
+
+cmake --preset package -DCMAKE_CXX_COMPILER="$compiler" -DACCELUP_DEPENDENCIES="$libraries" \
+  -DCMAKE_EXE_LINKER_FLAGS="-specs=$toolchain/no-rpath.specs -s" >&2
+ninja -C build/package -j "$(nproc)" accelup >&2
+
+built=build/package/accelup
+newest=$(readelf -V "$built" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
+[[ $(printf '%s\n' "$newest" GLIBC_2.17 | sort -V | tail -n 1) == GLIBC_2.17 ]] ||
+  fail "the executable needs $newest"
+extra=$(readelf -d "$built" | grep -E 'NEEDED|RPATH|RUNPATH' |
+  grep -vE '\[(libc|libm|libdl|libpthread|librt|ld-linux-x86-64)\.so' || true)
+[[ -z $extra ]] || fail "the executable depends on more than glibc: $extra"
+"$sysroot/lib64/ld-linux-x86-64.so.2" --library-path "$sysroot/lib64:$sysroot/usr/lib64" \
+  "$built" inspect "$built" >/dev/null || fail "the executable does not run on glibc 2.17"
+
+install -D "$built" dist/accelup
+echo dist/accelup
