@@ -1,0 +1,62 @@
+"""Runs clang-tidy on the files that changed since they last passed.
+
+usage: tidy.py BUILD_FOLDER FILE...
+
+The compiler's warnings count as errors here too, which makes this the C++ type check.
+"""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TIDY = "clang-tidy-19"
+PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "accelup-tidy"
+
+
+def with_headers(file: Path, seen: set[Path]) -> set[Path]:
+    """A file and the project's headers that it includes, at any depth."""
+    seen.add(file)
+    for name in re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE):
+        for header in (Path("src") / name, file.parent / name):
+            if header.exists() and header not in seen:
+                with_headers(header, seen)
+    return seen
+
+
+def stamp_for(file: Path, settings: bytes) -> Path:
+    digest = hashlib.sha256(settings)
+    for part in sorted(with_headers(file, set())):
+        digest.update(bytes(part) + b"\0" + part.read_bytes())
+    return PASSED / digest.hexdigest()
+
+
+def passes(file: Path, build: str, settings: bytes) -> bool:
+    stamp = stamp_for(file, settings)
+    if stamp.exists():
+        return True
+    # The doubles are compiled by the tests themselves, so the build does not know them.
+    flags = ["--", "-Wall", "-Wextra"] if file.suffix == ".c" else []
+    command = [TIDY, "--quiet", "-p", build, str(file), *flags]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout + done.stderr, flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main(build: str, files: list[str]) -> int:
+    PASSED.mkdir(parents=True, exist_ok=True)
+    settings = subprocess.run([TIDY, "--version"], capture_output=True, check=True).stdout
+    settings += Path(".clang-tidy").read_bytes() + Path("cmake/compiler.cmake").read_bytes()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda name: passes(Path(name), build, settings), files))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2:]))
