@@ -119,8 +119,11 @@ void add_finding(Page& page, const Finding& finding) {
       .add(finding.message, Tone::bold)
       .end_line();
   for (const Message& line : finding.evidence) page.add("  ").add(line).end_line();
-  for (const Finding& effect : finding.consequences)
-    page.add("  ").add(msg("report.consequence").because(effect.message)).end_line();
+  for (const Finding& effect : finding.consequences) {
+    const Message lead =
+        effect.id == finding.id ? msg("report.likewise") : msg("report.consequence");
+    page.add("  ").add(lead.because(effect.message)).end_line();
+  }
   for (const FixStep& step : finding.fix) {
     page.add("  ").add(msg("report.fix"), Tone::green).add(" ").add(step.text).end_line();
     if (const auto command = shell_command(step))

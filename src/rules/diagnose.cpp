@@ -32,6 +32,27 @@ void add_or_merge(std::vector<Finding>& findings, Finding finding) {
   same->fixed_by(std::move(finding.fix));
 }
 
+/// Findings of one kind that the very same commands mend have one cause, as when one folder on
+/// the path upsets two frameworks. The gravest speaks for them all.
+void fold_siblings(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  std::vector<Finding> kept;
+  for (Finding& finding : findings) {
+    const bool is_specific = std::ranges::any_of(
+        finding.fix, [](auto& step) { return step.kind != FixStep::Kind::manual; });
+    Finding* sibling = first_where(kept, [&](auto& other) {
+      return is_specific && other.id == finding.id && other.fix == finding.fix;
+    });
+    if (sibling == nullptr) {
+      kept.push_back(std::move(finding));
+      continue;
+    }
+    for (const std::string& subject : finding.subjects) sibling->about(subject);
+    sibling->consequences.push_back(std::move(finding));
+  }
+  findings = std::move(kept);
+}
+
 void fold_consequences(std::vector<Finding>& findings) {
   for (size_t index = findings.size(); index-- > 0;) {
     Finding* cause = first_where(
@@ -97,6 +118,7 @@ Diagnosis diagnose(const Snapshot& machine, const Selection& selection) {
     }
   }
   // Skipping comes after folding, so that it silences a fault's consequences too.
+  fold_siblings(diagnosis.findings);
   fold_consequences(diagnosis.findings);
   std::erase_if(diagnosis.findings,
                 [&](const Finding& finding) { return has(selection.skip, finding.id); });

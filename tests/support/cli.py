@@ -52,8 +52,8 @@ class Report:
 
     @property
     def problems(self):
-        """The errors and warnings, as {id: severity}."""
-        return {f["id"]: f["severity"] for f in self.findings if f["severity"] != "note"}
+        """The errors and warnings, as {id: its worst severity}."""
+        return {f["id"]: f["severity"] for f in self.findings[::-1] if f["severity"] != "note"}
 
     @property
     def skipped(self):
