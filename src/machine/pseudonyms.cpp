@@ -25,14 +25,17 @@ size_t uuid_length(std::string_view text) {
 }
 
 /// Made from 32 bits of a hash of the original, which are too few to lead back to it.
+/// Its ending marks it as a pseudonym, which is then left as it is.
 std::string scrambled(std::string_view uuid) {
+  constexpr std::string_view ending = "-000000000000";
+  if (uuid.ends_with(ending)) return std::string(uuid);
   std::seed_seq seed(uuid.begin(), uuid.end());
   std::minstd_rand random(seed);
-  std::string other(uuid_shape);
+  std::string other(uuid_shape.substr(0, uuid_shape.size() - ending.size()));
   for (char& c : other) {
     if (c == 'x') c = "0123456789abcdef"[(random() >> 8U) % 16];
   }
-  return other;
+  return other.append(ending);
 }
 
 /// Replaces a word wherever no character of the same kind touches it.

@@ -55,7 +55,9 @@ class Reader {
   template <class T>
   void read(const Json& json, std::vector<T>& items) {
     if (!expect(json.is_array() && json.size() <= list_limit)) return;
-    for (const Json& item : json) read_at(std::to_string(items.size()), item, items.emplace_back());
+    items.resize(json.size());
+    for (size_t index = 0; index < items.size(); ++index)
+      read_at(std::to_string(index), json[index], items[index]);
   }
 
   void read(const Json& json, std::map<std::string, std::string>& pairs) {
@@ -119,14 +121,14 @@ bool is_nested_too_deeply(std::string_view text) {
   return depth > snapshot_depth_limit;
 }
 
-/// The text itself, or what stands in its last code fence.
+/// The text itself, or the fenced snapshot if it is a bug report with one in it.
 std::string_view json_within(std::string_view text) {
   text = trim(text);
-  const size_t closing = text.rfind("\n```");
-  if (text.starts_with('{') || closing == std::string_view::npos) return text;
-  text = text.substr(0, closing);
-  const size_t opening = text.starts_with("```") ? 0 : text.rfind("\n```");
-  return opening == std::string_view::npos ? text : trim(after(text.substr(opening + 1), "\n"));
+  if (text.starts_with('{')) return text;
+  const size_t mark = text.find("\"accelup-snapshot\"");
+  const size_t start = mark == std::string_view::npos ? mark : text.rfind('{', mark);
+  if (start == std::string_view::npos) return text;
+  return trim(before(text.substr(start), "\n```"));
 }
 
 Error refusal(Message why) { return {std::move(why), msg("snapshot.hint")}; }
