@@ -16,7 +16,7 @@ fail() {
 # Newer distributions' static libraries call functions that glibc 2.17 lacks.
 grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release || fail "this needs Debian 12"
 command -v micromamba >/dev/null || fail "this needs micromamba, for conda-forge's compiler"
-need_packages "${build_packages[@]}" binutils
+need_packages "${build_packages[@]}" binutils patchelf
 
 toolchain=$root/build/package-toolchain
 compiler=$toolchain/bin/x86_64-conda-linux-gnu-g++
@@ -46,8 +46,11 @@ newest=$(readelf -V "$built" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
 extra=$(readelf -d "$built" | grep -E 'NEEDED|RPATH|RUNPATH' |
   grep -vE '\[(libc|libm|libdl|libpthread|librt|ld-linux-x86-64)\.so' || true)
 [[ -z $extra ]] || fail "the executable depends on more than glibc: $extra"
-"$sysroot/lib64/ld-linux-x86-64.so.2" --library-path "$sysroot/lib64:$sysroot/usr/lib64" \
-  "$built" inspect "$built" >/dev/null || fail "the executable does not run on glibc 2.17"
+# A copy that names the old loader: started by hand, that loader mishandles such a program.
+trial=build/package/on-glibc-2.17
+patchelf --set-interpreter "$sysroot/lib64/ld-linux-x86-64.so.2" --output "$trial" "$built"
+LD_LIBRARY_PATH=$sysroot/lib64:$sysroot/usr/lib64 "$trial" snapshot >/dev/null ||
+  fail "the executable does not run on glibc 2.17"
 
 install -D "$built" dist/accelup
 echo dist/accelup
