@@ -20,6 +20,8 @@ struct Misfit {
   catalog::Capability capability;
   std::optional<Version> unreadable_isa;
   Severity severity;
+  /// Set where `code` is only all that this CUDA could have compiled.
+  std::optional<Version> toolkit = {};
 };
 
 void add_misfits(const Snapshot& machine, const std::string& subject, EntryKind kind,
@@ -43,6 +45,29 @@ void add_misfits(const Snapshot& machine, const std::string& subject, EntryKind 
     misfits[index].severity = Severity::error;
 }
 
+/// A published PyTorch whose targets are not known still has none that its CUDA cannot compile.
+void add_misfits_by_toolkit(const Snapshot& machine, const Framework& framework, Verdict& verdict,
+                            std::vector<Misfit>& misfits) {
+  verdict.skip(
+      msg("gpu-too-new-for-wheel.targets_unknown", {{"subject", title_of(framework.name)}}));
+  const auto is_listed = [](const Device* gpu) {
+    return catalog::architecture_of(capability_of(*gpu).value_or(0)) != nullptr;
+  };
+  if (!framework.cuda || !framework.version || !framework.version->local().starts_with("cu") ||
+      !std::ranges::all_of(cuda_devices(machine), is_listed))
+    return;
+  std::vector<std::string> targets;
+  for (const catalog::Architecture& architecture : catalog::architectures()) {
+    if (toolkit_compiles_for(*framework.cuda, architecture))
+      targets.push_back(catalog::arch_name(architecture.capability));
+  }
+  const size_t first = misfits.size();
+  add_misfits(machine, framework.name, EntryKind::framework, code_with_targets(targets), verdict,
+              misfits);
+  for (size_t index = first; index < misfits.size(); ++index)
+    misfits[index].toolkit = framework.cuda;
+}
+
 std::vector<Misfit> find_misfits(const Snapshot& machine, Verdict& verdict) {
   std::vector<Misfit> misfits;
   for (const Framework& framework : frameworks_of(machine)) {
@@ -53,6 +78,9 @@ std::vector<Misfit> find_misfits(const Snapshot& machine, Verdict& verdict) {
       if (!framework.package && framework.name == "opencv") {
         for (Misfit& misfit : misfits) misfit.is_wheel &= misfit.subject != "opencv";
       }
+    } else if (framework.backend == "cuda" && is_one_of(framework.name, {"torch", "onnxruntime"}) &&
+               entry != nullptr && !cuda_devices(machine).empty()) {
+      add_misfits_by_toolkit(machine, framework, verdict, misfits);
     }
   }
   const bool is_torch_unfit =
@@ -63,7 +91,9 @@ std::vector<Misfit> find_misfits(const Snapshot& machine, Verdict& verdict) {
         (entry.kind == EntryKind::extension && is_torch_unfit))
       continue;
     for (const GpuCode& code : entry.gpu_code) {
-      if (entry.kind != EntryKind::process || !is_in_site_packages(code.path) || misfits.empty())
+      // A process maps helpers for GPUs that it does not have, so only its main code counts.
+      if (entry.kind != EntryKind::process || !is_in_site_packages(code.path) ||
+          (misfits.empty() && main_gpu_code(machine, entry.name).value().path == code.path))
         add_misfits(machine, entry.name, entry.kind, code, verdict, misfits);
     }
   }
@@ -77,21 +107,33 @@ Message::Arguments arguments_of(const Misfit& misfit) {
 Finding& report(const Misfit& misfit, Message message, Verdict& verdict) {
   const Message::Arguments targets{{"path", misfit.code.path},
                                    {"targets", join(main_targets(misfit.code), " ")}};
-  return verdict.report(misfit.severity, std::move(message))
-      .about(misfit.subject)
-      .shown_by(misfit.code.path.empty() ? msg("evidence.published_targets", targets)
-                                         : msg("evidence.targets", targets));
+  Finding& finding = verdict.report(misfit.severity, std::move(message)).about(misfit.subject);
+  if (misfit.toolkit) {
+    return finding.shown_by(
+        msg("gpu-too-new-for-wheel.toolkit",
+            {{"cuda", misfit.toolkit->text()}, {"target", catalog::arch_name(misfit.capability)}}));
+  }
+  return finding.shown_by(misfit.code.path.empty() ? msg("evidence.published_targets", targets)
+                                                   : msg("evidence.targets", targets));
 }
 
-/// Capabilities do not sort by age, so the year of the build counts as well as the numbers.
-bool is_too_new(const Snapshot& machine, const Misfit& misfit) {
-  const Framework* framework = find_framework(machine, misfit.subject);
-  const catalog::Architecture* architecture = catalog::architecture_of(misfit.capability);
-  if (framework != nullptr && framework->cuda && framework->cuda->size() > 1 &&
-      architecture != nullptr && architecture->first_cuda > *framework->cuda)
-    return true;
-  return std::ranges::all_of(main_targets(misfit.code), [&](auto& target) {
-    return catalog::parse_capability(target) < misfit.capability;
+std::optional<catalog::Capability> oldest_of(const std::vector<std::string>& targets) {
+  std::optional<catalog::Capability> oldest;
+  for (const std::string& target : targets) {
+    const auto capability = catalog::parse_capability(target);
+    if (capability && (!oldest || capability < oldest)) oldest = capability;
+  }
+  return oldest;
+}
+
+/// A GPU in a gap between the targets was never supported, so it does not count as dropped.
+bool is_too_new(const Misfit& misfit) {
+  return oldest_of(main_targets(misfit.code)) <= misfit.capability;
+}
+
+bool is_in_gap(const Misfit& misfit) {
+  return std::ranges::any_of(main_targets(misfit.code), [&](auto& target) {
+    return catalog::parse_capability(target) > misfit.capability;
   });
 }
 
@@ -113,8 +155,11 @@ fix::Steps other_wheel(const Snapshot& machine, const Misfit& misfit) {
 
 void gpu_too_new_for_wheel(const Snapshot& machine, Verdict& verdict) {
   for (const Misfit& misfit : find_misfits(machine, verdict)) {
-    if (!misfit.is_wheel || misfit.unreadable_isa || !is_too_new(machine, misfit)) continue;
-    report(misfit, msg("gpu-too-new-for-wheel.message", arguments_of(misfit)), verdict)
+    if (!misfit.is_wheel || misfit.unreadable_isa || !is_too_new(misfit)) continue;
+    report(misfit,
+           is_in_gap(misfit) ? msg("gpu-too-new-for-wheel.left_out", arguments_of(misfit))
+                             : msg("gpu-too-new-for-wheel.message", arguments_of(misfit)),
+           verdict)
         .fixed_by(other_wheel(machine, misfit));
   }
 }
@@ -143,7 +188,7 @@ void report_dropped_by_libraries(const Snapshot& machine, const EntryPoint& entr
 
 void gpu_too_old_for_wheel(const Snapshot& machine, Verdict& verdict) {
   for (const Misfit& misfit : find_misfits(machine, verdict)) {
-    if (!misfit.is_wheel || misfit.unreadable_isa || is_too_new(machine, misfit)) continue;
+    if (!misfit.is_wheel || misfit.unreadable_isa || is_too_new(misfit)) continue;
     report(misfit, msg("gpu-too-old-for-wheel.message", arguments_of(misfit)), verdict)
         .fixed_by(other_wheel(machine, misfit))
         .fixed_by(fix::manual(msg("gpu-too-old-for-wheel.pin")));

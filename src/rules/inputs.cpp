@@ -1,6 +1,9 @@
 // Files that are damaged or could not be read.
 #include <algorithm>
 
+#include "base/lists.hpp"
+#include "base/path.hpp"
+#include "base/text.hpp"
 #include "machine/queries.hpp"
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
@@ -9,17 +12,33 @@
 namespace accelup {
 namespace {
 
+/// The loader's spelling of a wheel's file climbs out of the caller's folder, which is no link.
+std::string without_climbs(const std::string& file) {
+  std::string plain = "/";
+  for (const std::string_view name : split(file, "/"))
+    plain = name == ".." ? path::parent(plain) : path::join(plain, name);
+  return plain;
+}
+
+const Package* wheel_holding(const Snapshot& machine, const std::string& file) {
+  for (const LibraryFile& known : machine.library_files) {
+    if (known.path == file && known.package) return find_package(machine, *known.package);
+  }
+  const Framework* framework = first_where(
+      frameworks_of(machine), [&](auto& other) { return path::is_inside(file, other.path); });
+  return framework != nullptr ? find_package(machine, framework->package.value_or("")) : nullptr;
+}
+
 FixStep replace_file(const Snapshot& machine, const EntryPoint& entry, const Message& damage) {
   const auto file = damage.arguments.find("path");
-  if (file != damage.arguments.end()) {
-    for (const LibraryFile& known : machine.library_files) {
-      const Package* package =
-          known.path == file->second ? find_package(machine, known.package.value_or("")) : nullptr;
-      if (package == nullptr) continue;
-      return fix::pip_install(machine, msg("library-corrupt.reinstall"),
-                              {"--force-reinstall", "--no-deps", "--no-cache-dir",
-                               package->name + "==" + package->version.text()});
-    }
+  const Package* package = file != damage.arguments.end()
+                               ? wheel_holding(machine, without_climbs(file->second))
+                               : nullptr;
+  // A build with a local tag came from an index that is not known here.
+  if (package != nullptr && package->version.local().empty() && package->installer != "conda") {
+    return fix::pip_install(machine, msg("library-corrupt.reinstall"),
+                            {"--force-reinstall", "--no-deps", "--no-cache-dir",
+                             package->name + "==" + package->version.text()});
   }
   return fix::manual(entry.kind == EntryKind::driver ? msg("library-corrupt.driver")
                                                      : msg("library-corrupt.replace"));

@@ -10,6 +10,7 @@
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
 #include "rules/rule.hpp"
+#include "rules/wheel_pins.hpp"
 
 namespace accelup {
 namespace {
@@ -36,7 +37,17 @@ bool matters(const Snapshot& machine, const EntryPoint& entry, const Library& li
          driver_libraries(machine, library.name).empty();
 }
 
-Miss classify(const Snapshot& machine, const Library& library) {
+/// Whether the wheel that should hold a library is installed, so that the file has gone from it.
+bool is_lost_from_wheel(const Snapshot& machine, const EntryPoint& entry, const LibraryName& name) {
+  const auto cuda = cuda_needed_by(machine, entry);
+  const auto wheel = cuda ? fix::wheel_for(name.stem, cuda->major_number()) : std::nullopt;
+  const Package* installed = find_package(machine, wheel.value_or(""));
+  return installed != nullptr && name.version &&
+         (!name.stem.starts_with("libcudnn") ||
+          installed->version.major_number() == name.version->major_number());
+}
+
+Miss classify(const Snapshot& machine, const EntryPoint& entry, const Library& library) {
   const LibraryName name = parse_library_name(library.name);
   const std::string_view product = product_of(library);
   const auto find = [&](auto test) {
@@ -52,6 +63,7 @@ Miss classify(const Snapshot& machine, const Library& library) {
            (path::name(file.path) + ".").starts_with(library.name + ".") && name.version;
   };
   if (const LibraryFile* copy = find(is_same)) return {&library, Cause::off_path, copy};
+  if (is_lost_from_wheel(machine, entry, name)) return {&library, Cause::absent, nullptr};
   const auto is_other_major = [&](const LibraryFile& file) {
     const LibraryName other = parse_library_name(file.path);
     return name.version && other.version &&
@@ -67,7 +79,7 @@ Miss classify(const Snapshot& machine, const Library& library) {
 std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Cause cause) {
   std::vector<Miss> misses;
   for (const Library& library : entry.libraries) {
-    if (matters(machine, entry, library)) misses.push_back(classify(machine, library));
+    if (matters(machine, entry, library)) misses.push_back(classify(machine, entry, library));
   }
   // Under the wrong CUDA, the rest of the right one is missing too.
   if (std::ranges::any_of(misses, [](auto& miss) { return miss.cause == Cause::other_cuda; })) {
@@ -129,24 +141,29 @@ fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
   const auto cuda = cuda_needed_by(machine, entry);
   if (!cuda || entry.kind == EntryKind::program || !machine.python.is_known()) return {};
   fix::Arguments wheels;
+  bool is_damaged = false;
   for (const Miss& miss : misses) {
     const LibraryName name = parse_library_name(miss.library->name);
     const auto wheel = fix::wheel_for(name.stem, cuda->major_number());
-    if (wheel && name.version)
-      add_once(wheels, *wheel + (name.stem.starts_with("libcudnn")
-                                     ? "==" + name.version->first(1).text() + ".*"
-                                     : ""));
+    if (!wheel || !name.version) continue;
+    const bool is_cudnn = name.stem.starts_with("libcudnn");
+    const auto suits = [&](const Version& version) {
+      return !is_cudnn || version.major_number() == name.version->major_number();
+    };
+    const Package* installed = find_package(machine, *wheel);
+    const auto pin = pin_of(machine, *wheel);
+    if (installed != nullptr && suits(installed->version)) {
+      is_damaged = true;
+      add_once(wheels, *wheel + "==" + installed->version.text());
+    } else if (pin && suits(lower_bound_of(*pin).value_or(*name.version))) {
+      add_once(wheels, *wheel + *pin);
+    } else {
+      add_once(wheels, *wheel + (is_cudnn ? "==" + name.version->first(1).text() + ".*" : ""));
+    }
   }
   if (wheels.empty()) return {};
   // pip thinks that a wheel is there even if its files are gone.
-  if (std::ranges::any_of(wheels,
-                          [&](auto& wheel) { return find_package(machine, wheel) != nullptr; })) {
-    for (std::string& wheel : wheels) {
-      if (const Package* package = find_package(machine, wheel))
-        wheel += "==" + package->version.text();
-    }
-    append(wheels, {"--force-reinstall", "--no-deps"});
-  }
+  if (is_damaged) append(wheels, {"--force-reinstall", "--no-deps"});
   fix::Steps steps{fix::pip_install(machine, msg("fix.install_wheels"), std::move(wheels))};
   if (!is_one_of(entry.name, {"torch", "tensorflow", "jax"}))
     steps.push_back(fix::command(msg("fix.run_again"), {"accelup", "doctor"}));
@@ -188,7 +205,34 @@ void library_not_on_search_path(const Snapshot& machine, Verdict& verdict) {
   }
 }
 
+/// For a framework whose binaries could not be followed, the wheels' versions still tell.
+void report_other_cudnn_wheel(const Snapshot& machine, const Framework& framework,
+                              Verdict& verdict) {
+  const Package* wheel = find_package(machine, cudnn_wheel_of(framework));
+  const EntryPoint* entry = find_entry_point(machine, framework.name);
+  if (wheel == nullptr || !framework.cudnn || entry == nullptr ||
+      wheel->version.first(1) == framework.cudnn->first(1) ||
+      std::ranges::any_of(entry->libraries, [&](const Library& library) {
+        return library.found && path::is_inside(library.found->file.path, framework.path);
+      }))
+    return;
+  const std::string needed = framework.cudnn->first(1).text();
+  verdict
+      .report(failure_on_gpu(machine),
+              msg("cudnn-major-mismatch.message", {{"subject", title_of(framework.name)},
+                                                   {"needed", needed},
+                                                   {"present", wheel->version.first(1).text()}}))
+      .about(framework.name)
+      .shown_by(what_is_installed(*wheel))
+      .fixed_by(fix::pip_install(
+          machine, msg("fix.restore_pin", {{"framework", title_of(framework.name)}}),
+          {wheel->name + pin_of(machine, wheel->name).value_or("==" + needed + ".*")}));
+}
+
 void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
+  for (const Framework& framework : frameworks_of(machine)) {
+    if (framework.name != "ctranslate2") report_other_cudnn_wheel(machine, framework, verdict);
+  }
   for (const EntryPoint& entry : machine.entry_points) {
     const auto misses = misses_of(machine, entry, Cause::other_cudnn);
     if (misses.empty()) continue;
@@ -230,8 +274,10 @@ void binary_needs_other_cuda_major(const Snapshot& machine, Verdict& verdict) {
                               msg("binary-needs-other-cuda-major.message", arguments), verdict);
     if (entry.kind != EntryKind::extension)
       finding.fixed_by(install_wheels(machine, entry, misses));
-    if (finding.fix.empty())
-      finding.fixed_by(fix::manual(msg("binary-needs-other-cuda-major.other_build", arguments)));
+    finding.fixed_by(fix::manual(
+        finding.fix.empty()
+            ? msg("binary-needs-other-cuda-major.other_build", arguments)
+            : msg("fix.instead").because(msg("binary-needs-other-cuda-major.rebuilt", arguments))));
   }
 }
 
@@ -244,6 +290,13 @@ fix::Steps supply(const Snapshot& machine, const EntryPoint& entry,
   }
   const std::string& name = misses.front().library->name;
   const Framework* framework = find_framework(machine, entry.name);
+  if (const Package* package =
+          framework != nullptr ? find_package(machine, framework->package.value_or("")) : nullptr;
+      package != nullptr && contains_any(name, {".cpython-", ".abi3."})) {
+    return {fix::pip_install(
+        machine, msg("library-missing.reinstall", {{"package", package->name}}),
+        {"--force-reinstall", "--no-deps", package->name + "==" + package->version.text()})};
+  }
   if (entry.name == "opencv" && framework != nullptr && framework->package &&
       !framework->package->ends_with("headless") &&
       starts_with_any(name, {"libGL", "libg", "libxcb"})) {
@@ -273,7 +326,10 @@ void library_missing(const Snapshot& machine, Verdict& verdict) {
 
 Rules missing_library_rules() {
   return {
-      {"binary-needs-other-cuda-major", binary_needs_other_cuda_major},
+      // Which folders belong on the path is clear only once the right libraries are there.
+      {"binary-needs-other-cuda-major",
+       binary_needs_other_cuda_major,
+       {"library-not-on-search-path"}},
       {"cudnn-major-mismatch", cudnn_major_mismatch},
       {"library-not-on-search-path", library_not_on_search_path},
       {"library-missing", library_missing},

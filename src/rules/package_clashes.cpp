@@ -30,24 +30,30 @@ Packages installed_together(const Snapshot& machine, Words names) {
   return largest;
 }
 
-/// Uninstalling one would take the shared files from the other, so all go and one comes back.
+/// Uninstalling one would take the shared files from the other, so all go and some come back.
 Finding& replace_all_with(Finding& finding, const Snapshot& machine, const Packages& packages,
-                          const Package& kept) {
+                          const Packages& kept) {
   fix::Arguments names;
   for (const Package* package : packages) {
     finding.shown_by(what_is_installed(*package));
     names.push_back(package->name);
   }
-  for (const SharedFile& file : machine.python->shared_files) {
-    if (!has(file.packages, kept.name)) continue;
-    finding.shown_by(
-        file.winner ? msg("evidence.file_won_by", {{"path", file.path}, {"package", *file.winner}})
-                    : msg("evidence.file_shared", {{"path", file.path}}));
+  fix::Arguments kept_names;
+  fix::Arguments install;
+  for (const Package* package : kept) {
+    kept_names.push_back(package->name);
+    install.push_back(pinned(*package));
+    for (const SharedFile& file : machine.python->shared_files) {
+      if (!has(file.packages, package->name)) continue;
+      finding.shown_by(file.winner ? msg("evidence.file_won_by",
+                                         {{"path", file.path}, {"package", *file.winner}})
+                                   : msg("evidence.file_shared", {{"path", file.path}}));
+    }
   }
   return finding.fixed_by(
       {fix::pip_uninstall(machine, msg("fix.remove_all"), std::move(names)),
-       fix::pip_install(machine, msg("fix.install_one", {{"package", kept.name}}),
-                        {pinned(kept)})});
+       fix::pip_install(machine, msg("fix.install_one", {{"package", join(kept_names, ", ")}}),
+                        std::move(install))});
 }
 
 void onnxruntime_package_clash(const Snapshot& machine, Verdict& verdict) {
@@ -60,14 +66,17 @@ void onnxruntime_package_clash(const Snapshot& machine, Verdict& verdict) {
     return std::pair(package->name == "onnxruntime-gpu", package->name != "onnxruntime");
   });
   const Framework* imported = find_framework(machine, "onnxruntime");
-  const bool has_lost = imported != nullptr && imported->package != kept->name;
-  const Message::Arguments arguments{
-      {"kept", kept->name},
-      {"winner", imported != nullptr ? imported->package.value_or("?") : "?"}};
+  const std::string winner =
+      imported != nullptr ? imported->package.value_or(kept->name) : kept->name;
+  // Where the files do not say who won, the one that is named was only the first to be found.
+  const bool has_lost = std::ranges::any_of(machine.python->shared_files, [&](auto& file) {
+    return winner != kept->name && file.winner == winner;
+  });
+  const Message::Arguments arguments{{"kept", kept->name}, {"winner", winner}};
   Finding& finding = has_lost ? verdict.report(failure_on_gpu(machine),
                                                msg("onnxruntime-package-clash.lost", arguments))
                               : verdict.warning(msg("onnxruntime-package-clash.message"));
-  replace_all_with(finding.about("onnxruntime"), machine, packages, *kept);
+  replace_all_with(finding.about("onnxruntime"), machine, packages, {kept});
 }
 
 void multiple_opencv_wheels(const Snapshot& machine, Verdict& verdict) {
@@ -81,7 +90,7 @@ void multiple_opencv_wheels(const Snapshot& machine, Verdict& verdict) {
       return std::pair(contains(package->name, "contrib"), !contains(package->name, "headless"));
     });
     replace_all_with(verdict.warning(msg("multiple-opencv-wheels.message")).about("opencv"),
-                     machine, packages, *kept);
+                     machine, packages, {kept});
     return;
   }
   const Framework* imported = find_framework(machine, "opencv");
@@ -108,35 +117,45 @@ std::optional<uint32_t> cuda_major_in(std::string_view name) {
   return number ? std::optional(static_cast<uint32_t>(*number)) : std::nullopt;
 }
 
-void report_mixed_majors(const Snapshot& machine, const SharedFile& file, Verdict& verdict) {
-  Packages packages;
-  for (const std::string& name : file.packages) {
-    if (const Package* package = find_package(machine, name);
-        package != nullptr && cuda_major_in(name))
-      packages.push_back(package);
-  }
-  if (packages.size() < 2) return;
-  const Package* kept = packages.back();
-  std::vector<std::string> harmed;
+/// The wheel for the CUDA major of the first framework that has one among them.
+const Package* wheel_in_use(const Snapshot& machine, const Packages& rivals) {
   for (const Framework& framework : frameworks_of(machine)) {
-    for (const Package* package : packages) {
-      if (!framework.cuda || cuda_major_in(package->name) != framework.cuda->major_number())
-        continue;
-      if (harmed.empty()) kept = package;
-      if (file.winner && file.winner != package->name) harmed.push_back(framework.name);
+    for (const Package* package : rivals) {
+      if (framework.cuda && cuda_major_in(package->name) == framework.cuda->major_number())
+        return package;
     }
   }
-  Finding& finding = verdict.report(
-      harmed.empty() ? Severity::warning : failure_on_gpu(machine),
-      msg("mixed-cuda-major-wheels.message", {{"packages", join(file.packages, ", ")}}));
-  for (const Framework& framework : frameworks_of(machine)) finding.about(framework.name);
-  replace_all_with(finding, machine, packages, *kept);
+  return nullptr;
 }
 
 void mixed_cuda_major_wheels(const Snapshot& machine, Verdict& verdict) {
   if (!machine.python.is_known()) return;
-  for (const SharedFile& file : machine.python->shared_files)
-    report_mixed_majors(machine, file, verdict);
+  Packages all;
+  Packages kept;
+  bool is_harmful = false;
+  for (const SharedFile& file : machine.python->shared_files) {
+    Packages rivals;
+    for (const std::string& name : file.packages) {
+      if (const Package* package = find_package(machine, name);
+          package != nullptr && cuda_major_in(name))
+        rivals.push_back(package);
+    }
+    if (rivals.size() < 2) continue;
+    const Package* wanted = wheel_in_use(machine, rivals);
+    is_harmful |= wanted != nullptr && file.winner && file.winner != wanted->name;
+    add_once(kept, wanted != nullptr ? wanted : rivals.back());
+    for (const Package* package : rivals) add_once(all, package);
+  }
+  if (all.empty()) return;
+  std::vector<std::string> names;
+  for (const Package* package : all) names.push_back(package->name);
+  Finding& finding =
+      verdict.report(is_harmful ? failure_on_gpu(machine) : Severity::warning,
+                     msg("mixed-cuda-major-wheels.message", {{"packages", join(names, ", ")}}));
+  for (const Framework& framework : frameworks_of(machine)) {
+    if (framework.backend == "cuda") finding.about(framework.name);
+  }
+  replace_all_with(finding, machine, all, kept);
 }
 
 }  // namespace
@@ -149,7 +168,7 @@ Rules package_clash_rules() {
       {"onnxruntime-package-clash",
        onnxruntime_package_clash,
        {"cpu-only-wheel", "symbol-missing"}},
-      {"multiple-opencv-wheels", multiple_opencv_wheels, {"opencv-built-without-cuda"}},
+      {"multiple-opencv-wheels", multiple_opencv_wheels},
   };
 }
 

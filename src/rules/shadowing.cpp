@@ -8,6 +8,7 @@
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
 #include "rules/rule.hpp"
+#include "rules/wheel_pins.hpp"
 
 namespace accelup {
 namespace {
@@ -60,36 +61,91 @@ bool mixes_releases(const EntryPoint& entry, const LibraryFile& loaded) {
   });
 }
 
+/// The cuDNN that an entry point was built for. A running process may hold any of the frameworks.
+std::optional<Version> cudnn_built_for(const Snapshot& machine, const EntryPoint& entry) {
+  for (const Framework& framework : frameworks_of(machine)) {
+    const auto is_its_file = [&](const Library& library) {
+      return library.found &&
+             contains(library.found->file.path, "-packages/" + path::name(framework.path) + "/");
+    };
+    const bool is_user = entry.kind == EntryKind::process
+                             ? std::ranges::any_of(entry.libraries, is_its_file)
+                             : entry.name == framework.name;
+    if (is_user && framework.cudnn) return framework.cudnn;
+  }
+  return std::nullopt;
+}
+
 Severity severity_of(const Snapshot& machine, const EntryPoint& entry, const Shadow& shadow) {
   const LibraryFile& loaded = *shadow.loaded;
   if (!failures_in(entry, loaded.path).empty()) return Severity::error;
   const bool is_behind = is_older(loaded.version, shadow.wheel->version);
   if (loaded.product != "cudnn" && loaded.product != "cublas")
     return is_behind ? Severity::warning : Severity::note;
-  const Framework* framework = find_framework(machine, entry.name);
+  const auto built_for = cudnn_built_for(machine, entry);
   const bool is_refused =
-      loaded.product == "cudnn" && (framework != nullptr && is_exact(framework->cudnn)
-                                        ? is_older(loaded.version, framework->cudnn)
-                                        : is_behind);
+      loaded.product == "cudnn" && (built_for ? is_older(loaded.version, built_for) : is_behind);
   return is_refused || mixes_releases(entry, loaded) ? failure_on_gpu(machine) : Severity::warning;
+}
+
+Message describe_shadow(const Snapshot& machine, const EntryPoint& entry, const Shadow& shadow) {
+  const auto& loaded = shadow.loaded->version;
+  Message::Arguments arguments{{"subject", title_of(entry.name)},
+                               {"product", title_of(shadow.loaded->product.value_or(""))},
+                               {"loaded", text_of(loaded)},
+                               {"wheel", text_of(shadow.wheel->version)}};
+  if (entry.kind == EntryKind::process)
+    return msg("system-library-shadows-wheel.running", arguments);
+  const auto built = cudnn_built_for(machine, entry);
+  if (shadow.loaded->product != "cudnn" || !is_older(loaded, built))
+    return msg("system-library-shadows-wheel.message", arguments);
+  return msg("cudnn-older-than-build.message", {{"framework", title_of(entry.name)},
+                                                {"loaded", loaded.value().first(2).text()},
+                                                {"built", built.value().first(2).text()}});
+}
+
+/// The wheel's copy of a library that came from elsewhere. A part that no search would reach
+/// counts too, if its siblings in that wheel are loaded.
+const LibraryFile* wheel_copy_of(const Snapshot& machine, const EntryPoint& entry,
+                                 const Library& library) {
+  for (const Candidate& copy : library.hidden) {
+    if (is_from_own_wheel(machine, copy.file)) return &copy.file;
+  }
+  return first_where(machine.library_files, [&](const LibraryFile& copy) {
+    return path::name(copy.path) == library.name && is_from_own_wheel(machine, copy) &&
+           std::ranges::any_of(entry.libraries, [&](const Library& sibling) {
+             return sibling.found && sibling.found->file.product == copy.product &&
+                    path::parent(sibling.found->file.real_path) == path::parent(copy.real_path);
+           });
+  });
+}
+
+/// Where the files do not state their versions, a toolkit of the framework's release vouches.
+bool is_from_matching_toolkit(const Snapshot& machine, const EntryPoint& entry,
+                              const LibraryFile& file) {
+  const Framework* framework = find_framework(machine, entry.name);
+  if (framework == nullptr || !is_exact(framework->cuda) || is_exact(file.version) ||
+      file.product == "cudnn" || file.product == "nccl")
+    return false;
+  return std::ranges::any_of(machine.nvidia.toolkits, [&](const CudaToolkit& toolkit) {
+    return path::is_inside(file.real_path, toolkit.root) && toolkit.version &&
+           toolkit.version->first(2) == framework->cuda;
+  });
 }
 
 void report_shadows(const Snapshot& machine, const EntryPoint& entry,
                     const std::vector<Shadow>& shadows, Verdict& verdict) {
   const Shadow& worst = *std::ranges::max_element(
       shadows, {}, [&](auto& shadow) { return severity_of(machine, entry, shadow); });
-  const Message::Arguments arguments{{"subject", title_of(entry.name)},
-                                     {"product", title_of(worst.loaded->product.value_or(""))},
-                                     {"loaded", text_of(worst.loaded->version)},
-                                     {"wheel", text_of(worst.wheel->version)}};
-  Finding& finding = verdict
-                         .report(severity_of(machine, entry, worst),
-                                 entry.kind == EntryKind::process
-                                     ? msg("system-library-shadows-wheel.running", arguments)
-                                     : msg("system-library-shadows-wheel.message", arguments))
-                         .about(entry.name)
-                         .shown_by(how_it_loads(*worst.library))
-                         .shown_by(failures_in(entry, worst.loaded->path));
+  Finding& finding =
+      verdict.report(severity_of(machine, entry, worst), describe_shadow(machine, entry, worst))
+          .about(entry.name)
+          .shown_by(how_it_loads(*worst.library));
+  if (worst.library->hidden.empty()) {
+    finding.shown_by(msg("evidence.installed", {{"path", worst.wheel->path},
+                                                {"version", text_of(worst.wheel->version)}}));
+  }
+  finding.shown_by(failures_in(entry, worst.loaded->path));
   std::vector<std::string> others;
   for (const Shadow& shadow : shadows) {
     if (&shadow != &worst) others.push_back(shadow.library->name);
@@ -108,12 +164,12 @@ void system_library_shadows_wheel(const Snapshot& machine, Verdict& verdict) {
       const LibraryFile& loaded = library.found->file;
       if (!loaded.product || loaded.product == "driver" || is_from_own_wheel(machine, loaded))
         continue;
-      const Candidate* copy = first_where(
-          library.hidden, [&](auto& other) { return is_from_own_wheel(machine, other.file); });
-      if (copy == nullptr ||
-          (is_same_release(loaded, copy->file) && failures_in(entry, loaded.path).empty()))
-        continue;
-      by_folder[path::parent(loaded.path)].push_back({&library, &loaded, &copy->file});
+      const LibraryFile* copy = wheel_copy_of(machine, entry, library);
+      if (copy == nullptr) continue;
+      const bool is_alike =
+          is_same_release(loaded, *copy) || is_from_matching_toolkit(machine, entry, loaded);
+      if (!is_alike || !failures_in(entry, loaded.path).empty())
+        by_folder[path::parent(loaded.path)].push_back({&library, &loaded, copy});
     }
     for (const auto& [folder, shadows] : by_folder)
       report_shadows(machine, entry, shadows, verdict);
@@ -123,8 +179,11 @@ void system_library_shadows_wheel(const Snapshot& machine, Verdict& verdict) {
 void cudnn_older_than_build(const Snapshot& machine, Verdict& verdict) {
   for (const Framework& framework : frameworks_of(machine)) {
     if (!framework.cudnn || !framework.cuda || framework.name == "opencv") continue;
-    const std::string wheel = "nvidia-cudnn-cu" + framework.cuda->first(1).text();
-    const EntryPoint* entry = find_entry_point(machine, framework.name);
+    const std::string wheel = cudnn_wheel_of(framework);
+    const EntryPoint* entry = first_where(machine.entry_points, [&](const EntryPoint& other) {
+      return other.kind == EntryKind::process ? cudnn_built_for(machine, other) == framework.cudnn
+                                              : other.name == framework.name;
+    });
     const Library* library = entry != nullptr ? library_of_product(*entry, "cudnn") : nullptr;
     const Package* package = find_package(machine, wheel);
     std::optional<Version> loaded =
@@ -138,9 +197,9 @@ void cudnn_older_than_build(const Snapshot& machine, Verdict& verdict) {
         verdict
             .report(failure_on_gpu(machine), msg("cudnn-older-than-build.message",
                                                  {{"framework", title_of(framework.name)},
-                                                  {"loaded", loaded->text()},
+                                                  {"loaded", loaded->first(2).text()},
                                                   {"built", framework.cudnn->first(2).text()}}))
-            .about(framework.name)
+            .about(entry != nullptr ? entry->name : framework.name)
             .shown_by(library != nullptr ? how_it_loads(*library)
                                          : std::vector{what_is_installed(*package)});
     for (const Package& other : machine.python->packages) {
@@ -167,9 +226,7 @@ Rules shadowing_rules() {
       {"system-library-shadows-wheel",
        system_library_shadows_wheel,
        {"cudnn-older-than-build", "symbol-missing"}},
-      {"cudnn-older-than-build",
-       cudnn_older_than_build,
-       {"nvidia-wheel-version-skew", "symbol-missing"}},
+      {"cudnn-older-than-build", cudnn_older_than_build, {"symbol-missing"}},
   };
 }
 

@@ -22,6 +22,11 @@ bool is_torch(const MissingSymbol& missing) {
   return missing.provider && starts_with_any(path::name(*missing.provider), {"libc10", "libtorch"});
 }
 
+/// Without the local tag, which names the very build that is to be replaced.
+std::string release_of(const Package& package) {
+  return package.name + "==" + std::string(before(package.version.text(), "+"));
+}
+
 void glibc_too_old_for_wheel(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
     if (!entry.glibc_needed || !verdict.has_value(machine.system.glibc) ||
@@ -36,10 +41,9 @@ void glibc_too_old_for_wheel(const Snapshot& machine, Verdict& verdict) {
                            .shown_by(msg("glibc-too-old-for-wheel.file", arguments));
     if (const Package* package = find_package(machine, entry.name);
         package != nullptr && entry.kind == EntryKind::extension) {
-      finding.fixed_by(fix::pip_install(
-          machine, msg("glibc-too-old-for-wheel.build"),
-          {"--force-reinstall", "--no-deps", "--no-cache-dir", "--no-binary", package->name,
-           package->name + "==" + package->version.first(package->version.size()).text()}));
+      finding.fixed_by(fix::pip_install(machine, msg("glibc-too-old-for-wheel.build"),
+                                        {"--force-reinstall", "--no-deps", "--no-cache-dir",
+                                         "--no-binary", package->name, release_of(*package)}));
     }
     finding.fixed_by(fix::manual(msg("glibc-too-old-for-wheel.other_build", arguments)));
   }
@@ -78,7 +82,11 @@ void torch_extension_abi_mismatch(const Snapshot& machine, Verdict& verdict) {
   const Framework* torch = find_framework(machine, "torch");
   for (const EntryPoint& entry : machine.entry_points) {
     const MissingSymbol* first = first_where(entry.missing_symbols, is_torch);
-    if (first == nullptr || entry.name == "torch") continue;
+    // Beside a CPU PyTorch, what a CUDA extension lacks is in the libraries that are missing.
+    const bool lacks_library = std::ranges::any_of(entry.libraries, [](const Library& library) {
+      return !library.found && starts_with_any(library.name, {"libc10_", "libtorch_cuda"});
+    });
+    if (first == nullptr || entry.name == "torch" || lacks_library) continue;
     Finding& finding =
         verdict
             .error(msg("torch-extension-abi-mismatch.message",
@@ -97,7 +105,7 @@ void torch_extension_abi_mismatch(const Snapshot& machine, Verdict& verdict) {
                          : fix::pip_install(machine, msg("torch-extension-abi-mismatch.rebuild"),
                                             {"--force-reinstall", "--no-deps", "--no-cache-dir",
                                              "--no-build-isolation", "--no-binary", package->name,
-                                             package->name}));
+                                             release_of(*package)}));
   }
 }
 

@@ -58,10 +58,12 @@ void tensorrt_engine_version_mismatch(const Snapshot& machine, Verdict& verdict)
   const FixStep rebuild = fix::manual(
       msg("tensorrt-engine-version-mismatch.rebuild", {{"runtime", text_of(runtime->version)}}));
   if (engine) {
-    // An engine may have been built to be compatible with later versions, which it does not show.
+    // An engine may have been built for the later versions of its major too, and does not show it.
     const Part part{engine->version, engine->path};
+    const bool may_load = part.version && runtime->version && part.version < runtime->version &&
+                          part.version->major_number() == runtime->version->major_number();
     compare(
-        part, part.version > runtime->version ? Severity::error : Severity::warning,
+        part, may_load ? Severity::warning : Severity::error,
         [](auto arguments) {
           return msg("tensorrt-engine-version-mismatch.engine", std::move(arguments));
         },

@@ -45,13 +45,16 @@ void cpu_only_wheel(const Snapshot& machine, Verdict& verdict) {
                                                    {"gpu", label_of(*gpus.front())}}))
             .about(framework.name)
             .shown_by(build_of(framework));
-    for (const Framework& copy : framework.hidden) {
-      if (copy.backend == "cuda")
-        finding.shown_by(msg("evidence.hides",
-                             {{"path", copy.path}, {"version", "  " + text_of(copy.version)}}));
+    const Framework* behind =
+        first_where(framework.hidden, [](auto& copy) { return copy.backend == "cuda"; });
+    if (behind != nullptr) {
+      finding.shown_by(msg("evidence.hides",
+                           {{"path", behind->path}, {"version", "  " + text_of(behind->version)}}));
     }
     const Package* package = find_package(machine, framework.package.value_or(""));
-    if (package != nullptr && package->installer == "conda" && framework.name == "torch") {
+    if (behind != nullptr && behind == &framework.hidden.front() && package != nullptr) {
+      finding.fixed_by(fix::pip_uninstall(machine, msg("cpu-only-wheel.uncover"), {package->name}));
+    } else if (package != nullptr && package->installer == "conda" && framework.name == "torch") {
       finding.fixed_by(fix::command(
           msg("cpu-only-wheel.conda"),
           {"conda", "install", "-p", machine.python->prefix, "-c", "conda-forge", "pytorch-gpu"}));
@@ -90,11 +93,14 @@ void cuda_wheel_on_non_nvidia(const Snapshot& machine, Verdict& verdict) {
     // Ascend's plug-in goes on top of the CPU build.
     std::string variant = device.vendor == "intel" ? "xpu" : "cpu";
     if (device.vendor == "amd") variant = catalog::newest_torch_variant("rocm");
-    finding.fixed_by(
-        {fix::pip_uninstall(machine, msg("fix.remove_build"), {"torch"}),
-         fix::pip_install(
-             machine, msg("cuda-wheel-on-non-nvidia.install", {{"variant", variant}}),
-             {"torch", "--index-url", "https://download.pytorch.org/whl/" + variant})});
+    fix::Arguments packages{"torch"};
+    for (const char* companion : {"torchvision", "torchaudio"}) {
+      if (find_framework(machine, companion) != nullptr) packages.emplace_back(companion);
+    }
+    finding.fixed_by(fix::pip_uninstall(machine, msg("fix.remove_build"), packages));
+    append(packages, {"--index-url", "https://download.pytorch.org/whl/" + variant});
+    finding.fixed_by(fix::pip_install(
+        machine, msg("cuda-wheel-on-non-nvidia.install", {{"variant", variant}}), packages));
   }
 }
 
@@ -110,45 +116,72 @@ std::optional<Severity> variant_conflict(const Framework& companion, const Frame
   return is_refused ? std::optional(Severity::error) : std::nullopt;
 }
 
+/// The PyTorch that a release goes with, for builds whose metadata does not say. Later releases
+/// use PyTorch's stable interface, and previews are numbered freely.
+std::optional<std::string> paired_torch(const Framework& companion) {
+  if (!companion.version || !before(companion.version->tail(), "+").empty()) return std::nullopt;
+  const uint32_t minor = companion.version->minor_number();
+  const bool is_vision = companion.name == "torchvision";
+  const uint32_t offset = is_vision ? 15 : 0;
+  if (companion.version->major_number() != (is_vision ? 0 : 2) || minor < offset ||
+      minor - offset > 9)
+    return std::nullopt;
+  return "==2." + std::to_string(minor - offset) + ".*";
+}
+
+std::optional<std::string> torch_required_by(const Snapshot& machine, const Framework& companion) {
+  if (const Package* package = find_package(machine, companion.name)) {
+    for (const Requirement& need : package->requirements) {
+      if (need.name == "torch" && !need.extra && !need.specifiers.empty()) return need.specifiers;
+    }
+  }
+  return paired_torch(companion);
+}
+
 void torch_torchvision_mismatch(const Snapshot& machine, Verdict& verdict) {
   const Framework* torch = find_framework(machine, "torch");
+  if (torch == nullptr || !torch->version) return;
+  Finding* finding = nullptr;
+  fix::Arguments packages;
   for (const char* name : {"torchvision", "torchaudio"}) {
     const Framework* companion = find_framework(machine, name);
-    if (torch == nullptr || !torch->version || companion == nullptr) continue;
-    const Package* package = find_package(machine, name);
-    const Requirement* broken =
-        package == nullptr ? nullptr
-                           : first_where(package->requirements, [&](const Requirement& need) {
-                               return need.name == "torch" && !need.extra &&
-                                      !satisfies(*torch->version, need.specifiers);
-                             });
-    const auto severity =
-        broken != nullptr ? Severity::error : variant_conflict(*companion, *torch);
+    if (companion == nullptr) continue;
+    const auto required = torch_required_by(machine, *companion);
+    const bool is_unmet = required && !satisfies(*torch->version, *required);
+    const auto severity = is_unmet ? Severity::error : variant_conflict(*companion, *torch);
     if (!severity) continue;
-    Finding& finding = verdict
-                           .report(*severity, msg("torch-torchvision-mismatch.message",
-                                                  {{"package", name},
-                                                   {"version", text_of(companion->version)},
-                                                   {"torch", torch->version->text()}}))
-                           .about(name)
-                           .shown_by({build_of(*torch), build_of(*companion)});
-    if (broken != nullptr)
-      finding.shown_by(msg("evidence.requires",
-                           {{"package", name}, {"requirement", "torch" + broken->specifiers}}));
-    fix::Arguments install{name, "torch==" + torch->version->first(3).text()};
-    const std::string_view variant = torch->version->local();
-    if (starts_with_any(variant, {"cu", "cpu", "rocm", "xpu"}))
-      append(install, {"--index-url", "https://download.pytorch.org/whl/" + std::string(variant)});
-    finding.fixed_by(
-        {fix::pip_uninstall(machine, msg("fix.remove_build"), {name}),
-         fix::pip_install(machine, msg("torch-torchvision-mismatch.install"), std::move(install))});
+    if (finding == nullptr) {
+      finding = &verdict.report(*severity, msg("torch-torchvision-mismatch.message",
+                                               {{"package", name},
+                                                {"version", text_of(companion->version)},
+                                                {"torch", torch->version->text()}}));
+    }
+    finding->severity = std::max(finding->severity, *severity);
+    finding->about(name).shown_by(build_of(*torch)).shown_by(build_of(*companion));
+    if (is_unmet) {
+      finding->shown_by(
+          msg("evidence.requires", {{"package", name}, {"requirement", "torch" + *required}}));
+    }
+    packages.emplace_back(name);
   }
+  if (finding == nullptr) return;
+  finding->fixed_by(fix::pip_uninstall(machine, msg("fix.remove_build"), packages));
+  packages.push_back("torch==" + torch->version->first(3).text());
+  const std::string_view variant = torch->version->local();
+  if (starts_with_any(variant, {"cu", "cpu", "rocm", "xpu"}))
+    append(packages, {"--index-url", "https://download.pytorch.org/whl/" + std::string(variant)});
+  finding->fixed_by(
+      fix::pip_install(machine, msg("torch-torchvision-mismatch.install"), std::move(packages)));
 }
 
 void opencv_built_without_cuda(const Snapshot& machine, Verdict& verdict) {
   const Framework* opencv = find_framework(machine, "opencv");
   if (opencv == nullptr || opencv->backend != "cpu" || !verdict.can_judge(machine.devices) ||
       cuda_devices(machine).empty())
+    return;
+  // With a CUDA build behind it, the wheel is the fault, and building again would not help.
+  if (opencv->package &&
+      std::ranges::any_of(opencv->hidden, [](auto& copy) { return copy.backend == "cuda"; }))
     return;
   verdict.note(msg("opencv-built-without-cuda.message"))
       .about("opencv")
