@@ -53,7 +53,8 @@ void read_metadata(std::string_view text, const MarkerTarget& target, Package& p
 /// The name and version are in the folder's own name, so most packages cost one read, of `RECORD`.
 Distribution read_distribution(Probe& probe, const std::string& folder,
                                const MarkerTarget& target) {
-  const std::string name = path::name(folder);
+  const bool is_egg = folder.ends_with(".egg/EGG-INFO");
+  const std::string name = path::name(is_egg ? path::parent(folder) : folder);
   const std::string_view stem = std::string_view(name).substr(0, name.rfind('.'));
   size_t dash = stem.find('-');
   while (dash != std::string_view::npos && !Version::parse(stem.substr(dash + 1)))
@@ -65,13 +66,15 @@ Distribution read_distribution(Probe& probe, const std::string& folder,
   package.site = path::parent(folder);
   if (dash != std::string_view::npos)
     package.version = Version::parse(before(stem.substr(dash + 1), "-py")).value_or(Version());
-  distribution.libraries =
-      libraries_in_record(probe.text_or_note(folder + "/RECORD"), package.site);
+  const std::string record = probe.text_or_note(folder + "/RECORD");
+  distribution.libraries = libraries_in_record(record, package.site);
+  distribution.has_record = !record.empty();
+  distribution.is_editable = contains(std::string_view(record).substr(0, 4096), "__editable__");
   if (distribution.libraries.empty() && !bears_on_accelerators(package.name)) return distribution;
 
   constexpr size_t header_limit = 262144;
   read_metadata(
-      probe.text_or_note(folder + (name.ends_with(".egg-info") ? "/PKG-INFO" : "/METADATA"),
+      probe.text_or_note(folder + (name.ends_with(".dist-info") ? "/METADATA" : "/PKG-INFO"),
                          header_limit),
       target, package);
   if (std::string installer = probe.line(folder + "/INSTALLER"); !installer.empty())
@@ -94,9 +97,10 @@ std::vector<Distribution> read_distributions(Probe& probe, const PythonEnvironme
   for (const std::string& site : python.search_path) {
     for (const std::string& name : probe.list_or_note(site)) {
       // pip renames what it is removing to start with a tilde, and leaves it if it is stopped.
-      if ((name.ends_with(".dist-info") || name.ends_with(".egg-info")) && !name.starts_with('~')) {
+      if (name.starts_with('~')) continue;
+      if (name.ends_with(".dist-info") || name.ends_with(".egg-info") ||
+          (name == "EGG-INFO" && site.ends_with(".egg")))
         folders.push_back(path::join(site, name));
-      }
     }
   }
   const MarkerTarget target{probe.architecture(), python.version};

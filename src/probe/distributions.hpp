@@ -19,6 +19,8 @@ struct RecordedLibrary {
 struct Distribution {
   Package package;
   std::vector<RecordedLibrary> libraries;
+  bool has_record = false;
+  bool is_editable = false;  ///< Its files are in a source tree, and not in `RECORD`.
 };
 
 /// Every installed distribution, in the order of `sys.path`.

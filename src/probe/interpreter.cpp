@@ -8,10 +8,20 @@
 namespace accelup {
 namespace {
 
+/// A tree may hold a virtual environment without the interpreter that it links to.
+bool is_program(const Probe& probe, const std::string& file) {
+  return probe.files().is_file(file) ||
+         (!probe.host().is_live && probe.files().read_link(file) &&
+          probe.files().exists(path::parent(path::parent(file)) + "/pyvenv.cfg"));
+}
+
 std::optional<std::string> interpreter_in(const Probe& probe, const std::string& folder) {
   for (const char* name : {"python3", "python"}) {
     std::string program = path::join(folder, name);
-    if (probe.files().is_file(program)) return program;
+    if (is_program(probe, program)) return program;
+  }
+  for (const std::string& program : probe.files().matching(folder, "python3.")) {
+    if (is_digit(program.back()) && is_program(probe, program)) return program;
   }
   return std::nullopt;
 }
@@ -56,7 +66,7 @@ std::optional<std::string> search_folders(const Probe& probe,
   for (const std::string& folder : folders) {
     for (const std::string& name : names) {
       std::string program = path::join(folder, name);
-      if (!probe.files().is_file(program)) continue;
+      if (!is_program(probe, program)) continue;
       if (!is_pyenv_shim(probe, program)) return program;
       if (auto real = behind_shim(probe, program)) return real;
     }
@@ -65,6 +75,12 @@ std::optional<std::string> search_folders(const Probe& probe,
 }
 
 }  // namespace
+
+std::optional<std::string> behind_any_shim(const Probe& probe, const std::string& program) {
+  if (!is_pyenv_shim(probe, program)) return program;
+  if (auto real = behind_shim(probe, program)) return real;
+  return search_folders(probe, probe.host().folders_in("PATH"), {path::name(program)});
+}
 
 Result<std::string> find_named_interpreter(const Probe& probe, const std::string& name) {
   const std::string given = probe.host().absolute(name);
@@ -75,9 +91,9 @@ Result<std::string> find_named_interpreter(const Probe& probe, const std::string
   if (info && info->type == FileType::folder) {
     found = interpreter_in(probe, path::join(given, "bin"));
     if (!found) found = interpreter_in(probe, given);
-  } else if (info && info->type == FileType::regular) {
-    found = is_pyenv_shim(probe, given) ? behind_shim(probe, given) : given;
-    if (!found) found = search_folders(probe, probe.host().folders_in("PATH"), {path::name(given)});
+    if (found) found = behind_any_shim(probe, *found);
+  } else if (is_program(probe, given)) {
+    found = behind_any_shim(probe, given);
   }
   const auto is_named_python = [](const std::string& file) {
     return starts_with_any(path::name(file), {"python", "pypy"});
@@ -95,11 +111,23 @@ std::optional<std::string> find_active_interpreter(const Probe& probe) {
     if (const auto prefix = probe.host().variable(variable))
       folders.push_back(probe.host().absolute(*prefix + "/bin"));
   }
-  if (!probe.host().is_live) {
-    // The PATH that an image sets is not among its files, so its usual environments are tried.
-    append(folders, {"/opt/venv/bin", "/opt/conda/bin", "/app/.venv/bin", "/venv/bin"});
+  const std::vector<std::string> on_path = probe.host().folders_in("PATH");
+  // Where both are active, the one that was activated last leads PATH.
+  if (folders.size() == 2 && has(on_path, folders.front()) &&
+      std::ranges::find(on_path, folders.back()) < std::ranges::find(on_path, folders.front()))
+    std::swap(folders.front(), folders.back());
+  bool is_image_tried = probe.host().is_live;
+  // The PATH that an image sets is not among its files, so its usual environments are tried,
+  // after those that the caller chose and before the system's.
+  const auto try_image = [&] {
+    if (!std::exchange(is_image_tried, true))
+      append(folders, {"/opt/venv/bin", "/opt/conda/bin", "/app/.venv/bin", "/venv/bin"});
+  };
+  for (const std::string& folder : on_path) {
+    if (is_one_of(folder, {"/usr/local/bin", "/usr/bin", "/bin"})) try_image();
+    folders.push_back(folder);
   }
-  append(folders, probe.host().folders_in("PATH"));
+  try_image();
   append(folders, {"/usr/local/bin", "/usr/bin"});
   return search_folders(probe, folders, {"python3", "python"});
 }

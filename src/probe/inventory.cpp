@@ -101,8 +101,14 @@ std::vector<std::string> folders_to_list(Probe& probe, const Snapshot& machine) 
   append(folders, machine.configured_folders);
   append(folders, loader.default_folders());
   append(folders, {"/usr/local/lib", "/usr/local/lib64"});
-  for (const std::string& root : probe.files().matching("/opt", "opencv"))
-    append(folders, {root + "/lib", root + "/lib64"});
+  folders.push_back(machine.system.home + "/.local/lib");
+  for (const std::string& place :
+       {std::string("/opt"), std::string("/usr/local"), machine.system.home}) {
+    for (const std::string& root : probe.files().matching(place, "opencv"))
+      append(folders, {root + "/lib", root + "/lib64", root + "/build/lib"});
+    for (const std::string& root : probe.files().matching(place, "nccl"))
+      folders.push_back(root + "/build/lib");
+  }
 
   std::set<std::string> seen;
   std::erase_if(folders,
@@ -112,15 +118,19 @@ std::vector<std::string> folders_to_list(Probe& probe, const Snapshot& machine) 
 
 struct FolderContents {
   std::vector<LibraryFile> libraries;
-  std::optional<Component> opencv;
+  std::vector<Component> opencv;
 };
 
 Component describe_opencv(const Probe& probe, const std::string& library) {
   const std::string real = probe.files().resolved(library);
   const std::string prefix = path::parent(path::parent(real));
   Component opencv{"opencv", parse_library_name(real).version, library, "source"};
-  if (!opencv.version || opencv.version->size() < 3)
-    opencv.version = opencv_header_version(probe, prefix + "/include/opencv4");
+  if (opencv.version && opencv.version->size() < 3) opencv.version.reset();  // 410 is a soname.
+  for (const std::string& include : {prefix + "/include", path::parent(prefix) + "/include"}) {
+    for (const char* series : {"/opencv5", "/opencv4", ""}) {
+      if (!opencv.version) opencv.version = opencv_header_version(probe, include + series);
+    }
+  }
   if (starts_with_any(real, {"/usr/lib", "/lib"})) opencv.source = "system";
   if (probe.files().exists(prefix + "/conda-meta")) opencv.source = "conda";
   return opencv;
@@ -132,8 +142,14 @@ FolderContents list_folder(Probe& probe, const std::string& folder, Identifier& 
   for (const std::string& name : probe.list_or_note(folder)) {
     if (!contains(name, ".so")) continue;
     const std::string file = path::join(folder, name);
-    if (!contents.opencv && starts_with_any(name, {"libopencv_core.so", "libopencv_world.so"}))
-      contents.opencv = describe_opencv(probe, file);
+    if (starts_with_any(name, {"libopencv_core.so", "libopencv_world.so"}) &&
+        probe.files().is_file(file)) {
+      Component opencv = describe_opencv(probe, file);
+      // Installing a release over another leaves both, each under several names.
+      if (std::ranges::none_of(contents.opencv,
+                               [&](auto& other) { return other.version == opencv.version; }))
+        contents.opencv.push_back(std::move(opencv));
+    }
     // Only a versioned name counts as installed. The shortest, the soname, sorts first.
     if (name.ends_with(".so") || !starts_with_any(name, {"libcu", "libn"}) ||
         !Identifier::is_vendor_library(name))
@@ -162,7 +178,7 @@ void take_inventory(Probe& probe, const std::vector<Distribution>& distributions
   std::vector<Component> opencv;
   for (FolderContents& folder : contents) {
     append(machine.library_files, std::move(folder.libraries));
-    if (folder.opencv) opencv.push_back(std::move(*folder.opencv));
+    append(opencv, std::move(folder.opencv));
   }
   for (const Vendor* vendor : vendors())
     append(machine.components, vendor->components(probe, machine));

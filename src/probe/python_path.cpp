@@ -142,6 +142,11 @@ PythonEnvironment read_environment(Probe& probe, const std::string& interpreter)
   }
   auto found = library_name(files, python.prefix, python.version);
   if (!found && config) found = library_name(files, python.prefix, std::nullopt);
+  if (!found && python.prefix == "/usr") found = library_name(files, "/usr/local", python.version);
+  // A free-threaded build stands beside the usual one, and has packages of its own.
+  if (const std::string own = path::name(real);
+      found && version_in_name(own) && files.is_folder(path::join(python.prefix, "lib/" + own)))
+    found = own;
   const std::string library =
       found.value_or("python" + python.version.value_or(Version{3}).first(2).text());
   if (!python.version && found) python.version = version_in_name(*found);
@@ -151,7 +156,11 @@ PythonEnvironment read_environment(Probe& probe, const std::string& interpreter)
   }
 
   PathBuilder search_path(probe, python.search_path);
-  for (const std::string& folder : host.folders_in("PYTHONPATH")) search_path.add(folder);
+  // An empty entry stands for the working folder.
+  if (const auto list = host.variable("PYTHONPATH")) {
+    for (const std::string_view entry : split_keeping_empty(*list, ":"))
+      search_path.add(host.absolute(entry));
+  }
   if (config) search_path.add_prefix(python.prefix, library);
   if (config &&
       to_lower(value_of(*config, "include-system-site-packages", '=').value_or("")) != "true")

@@ -17,7 +17,8 @@ void read_maps(std::string_view maps, RunningProcess& process) {
     const size_t slash = line.find('/');
     if (slash == std::string_view::npos) continue;
     const std::string_view file = before(line.substr(slash), deleted_mark);
-    if (!contains(path::name(file), ".so") || file == "/etc/ld.so.cache") continue;
+    const std::string name = path::name(file);
+    if (!(name.ends_with(".so") || contains(name, ".so.")) || name == "ld.so.cache") continue;
     add_once(process.mapped, std::string(file));
     if (line.ends_with(deleted_mark)) add_once(process.deleted, std::string(file));
   }
@@ -32,6 +33,8 @@ Result<RunningProcess> attach_to_process(Host& host, const std::string& id) {
     return Error{msg("process.not_found", {{"pid", id}})};
   const auto maps = files->read(folder + "/maps", FileSystem::text_limit);
   if (!maps) return Error{describe(maps.error(), folder + "/maps"), msg("process.permission_hint")};
+
+  if (maps->empty()) return Error{msg("running-process.no_program", {{"pid", id}})};
 
   RunningProcess process{.id = id};
   read_maps(*maps, process);
@@ -54,11 +57,20 @@ Result<RunningProcess> attach_to_process(Host& host, const std::string& id) {
 
 std::optional<std::string> interpreter_of(const Probe& probe, const RunningProcess& process) {
   if (!path::name(process.program).starts_with("python")) return std::nullopt;
-  const auto started_as = contains(process.command, "/")
-                              ? probe.host().absolute(process.command)
-                              : probe.host().find_program(process.command);
-  return started_as && probe.files().resolved(*started_as) == process.program ? started_as
-                                                                              : process.program;
+  std::vector<std::string> candidates;
+  if (contains(process.command, "/")) {
+    candidates.push_back(probe.host().absolute(process.command));
+  } else if (auto on_path = probe.host().find_program(process.command)) {
+    candidates.push_back(std::move(*on_path));
+  }
+  // Servers rewrite their command line, but the modules that they loaded show the environment.
+  for (const std::string& file : process.mapped) {
+    if (is_in_site_packages(file))
+      add_once(candidates, std::string(before(file, "/lib/python")) + "/bin/python");
+  }
+  const std::string* same = first_where(
+      candidates, [&](auto& other) { return probe.files().resolved(other) == process.program; });
+  return same != nullptr ? *same : process.program;
 }
 
 EntryPoint describe_process(Probe& probe, const RunningProcess& process, const Snapshot& machine) {

@@ -42,6 +42,27 @@ std::optional<std::string> winner_of(const Probe& probe, const std::string& path
   return claims.size() == 1 ? std::optional(claims.front().package->name) : std::nullopt;
 }
 
+/// These wheels keep their folder and file names from one CUDA major to the next, so they clash
+/// even where no `RECORD` shows it.
+void add_unrecorded_clashes(const std::vector<Distribution>& distributions,
+                            std::vector<SharedFile>& shared) {
+  for (const std::string product : {"cudnn", "nccl", "cusparselt", "nvshmem"}) {
+    std::map<std::pair<std::string, uint32_t>, std::vector<const Distribution*>> rivals;
+    for (const Distribution& distribution : distributions) {
+      const Package& package = distribution.package;
+      if (package.name.starts_with("nvidia-" + product + "-cu"))
+        rivals[{package.site, package.version.major_number()}].push_back(&distribution);
+    }
+    for (const auto& [place, group] : rivals) {
+      std::vector<std::string> names;
+      for (const Distribution* rival : group) add_once(names, rival->package.name);
+      if (names.size() > 1 &&
+          std::ranges::any_of(group, [](auto* rival) { return rival->libraries.empty(); }))
+        shared.push_back({place.first + "/nvidia/" + product + "/lib", names, std::nullopt});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<SharedFile> find_shared_files(const Probe& probe,
@@ -67,6 +88,7 @@ std::vector<SharedFile> find_shared_files(const Probe& probe,
     const std::string& file = claimants->front().library->path;
     shared.push_back({file, names, winner_of(probe, file, *claimants)});
   }
+  add_unrecorded_clashes(distributions, shared);
   return shared;
 }
 

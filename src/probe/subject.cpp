@@ -12,9 +12,13 @@ namespace {
 
 /// The Python that a script's first line names, directly or through `env`.
 std::optional<std::string> python_of_script(const Probe& probe, const std::string& file) {
-  const std::string line = probe.line(file);
-  if (!line.starts_with("#!")) return std::nullopt;
-  for (const std::string_view word : split(std::string_view(line).substr(2), " \t")) {
+  const std::string head = probe.files().text(file, 4096);
+  const auto lines = lines_of(head);
+  if (!head.starts_with("#!")) return std::nullopt;
+  // Installers go through the shell where the interpreter's path is long or has a space.
+  if (lines.size() > 1 && lines[1].starts_with("'''exec' "))
+    return std::string(trim(before(after(lines[1], " "), " \"$0\""), "'\""));
+  for (const std::string_view word : split(lines.front().substr(2), " \t")) {
     if (path::name(word).starts_with("python")) return std::string(word);
   }
   return std::nullopt;
@@ -42,8 +46,11 @@ Result<std::optional<std::string>> classify(Probe& probe, const std::string& fil
     subject.binary = file;
     return Choice();
   }
-  if (auto named = python_of_script(probe, file)) return named;
-  if (file.ends_with(".py")) return Choice("");
+  const auto named = python_of_script(probe, file);
+  // People run `python train.py`, whatever stale first line it has.
+  if (file.ends_with(".py") && (!named || !find_named_interpreter(probe, *named)))
+    return Choice("");
+  if (named) return named;
   if (auto shim = find_named_interpreter(probe, file)) return Choice(*shim);
   for (const Vendor* vendor : vendors()) {
     if (vendor->read_artifact(probe, file, machine)) return Choice("");
@@ -63,7 +70,9 @@ Result<Subject> find_subject(Probe& probe, const Focus& focus, Snapshot& machine
   Subject subject{.build_folder = probe.host().folder};
   std::optional<std::string> python = "";
   if (focus.program) {
-    const auto choice = classify(probe, locate(probe, *focus.program), subject, machine);
+    const std::string file = locate(probe, *focus.program);
+    const auto choice =
+        classify(probe, behind_any_shim(probe, file).value_or(file), subject, machine);
     if (!choice) return choice.error();
     python = *choice;
   }

@@ -50,6 +50,33 @@ std::optional<uint32_t> linked_cuda_major(const ElfFile& elf) {
   return std::nullopt;
 }
 
+/// Some packages carry a build for each PyTorch, as in `libadapter_pytorch_2.1.0.so`, and pick one.
+bool is_one_of_many_builds(const std::string& file) {
+  const std::string name = path::name(file);
+  const std::string_view rest = trim(after(name, "torch"), "_-");
+  return !rest.empty() && is_digit(rest.front());
+}
+
+/// The modules of a package whose files no `RECORD` lists, as after `pip install -e`.
+std::vector<std::string> unlisted_modules(const PythonProcess& python,
+                                          const Distribution& distribution) {
+  const std::string name = replace_all(distribution.package.name, "-", "_");
+  const auto folders = distribution.is_editable
+                           ? python.find_modules(name)
+                           : std::vector{path::join(distribution.package.site, name)};
+  return folders.empty() ? folders : python.files().matching(folders.front(), "", ".so");
+}
+
+/// A source tree keeps the modules that were built for other Pythons.
+void drop_other_pythons(const PythonProcess& python, std::vector<std::string>& files) {
+  std::erase_if(files, [&](const std::string& file) {
+    const std::string name = path::name(file);
+    return contains(name, ".cpython-") &&
+           python.extension_in(path::parent(file), std::string(before(name, "."))).value_or(file) !=
+               file;
+  });
+}
+
 std::vector<Compiled> compiled_packages(const PythonProcess& python) {
   std::vector<Compiled> packages;
   std::set<std::string> names;
@@ -57,9 +84,14 @@ std::vector<Compiled> compiled_packages(const PythonProcess& python) {
   for (const Distribution& distribution : python.distributions()) {
     const Package& package = distribution.package;
     for (const RecordedLibrary& library : distribution.libraries) recorded.insert(library.path);
-    if (!names.insert(package.name).second || has_own_probe(package.name) ||
-        distribution.libraries.empty())
+    if (!names.insert(package.name).second || has_own_probe(package.name)) continue;
+    if (distribution.libraries.empty()) {
+      if (distribution.has_record && !distribution.is_editable) continue;
+      auto files = unlisted_modules(python, distribution);
+      drop_other_pythons(python, files);
+      if (!files.empty()) packages.push_back({package.name, std::move(files), true});
       continue;
+    }
     auto libraries = distribution.libraries;
     std::ranges::stable_sort(libraries, std::greater(), &RecordedLibrary::size);
     Compiled& compiled = packages.emplace_back(Compiled{.name = package.name});
@@ -67,15 +99,19 @@ std::vector<Compiled> compiled_packages(const PythonProcess& python) {
         package.requirements, [](auto& need) { return need.name == "torch" && !need.extra; });
     for (RecordedLibrary& library : libraries) {
       // What a repair tool vendored is reached through the package's own modules.
-      if (compiled.files.size() < file_limit && !contains(library.path, ".libs/"))
+      if (compiled.files.size() < file_limit && !contains(library.path, ".libs/") &&
+          !is_one_of_many_builds(library.path))
         compiled.files.push_back(std::move(library.path));
     }
   }
   // `setup.py install` and copying by hand leave modules that no RECORD lists.
   for (const std::string& site : python.search_path()) {
-    for (const std::string& file : python.files().matching(site, "", ".so")) {
+    auto files = python.files().matching(site, "", ".so");
+    std::erase_if(files, [&](const std::string& file) { return recorded.contains(file); });
+    drop_other_pythons(python, files);
+    for (const std::string& file : files) {
       const std::string name(before(path::name(file), "."));
-      if (!recorded.contains(file) && name != "cv2") packages.push_back({name, {file}, true});
+      if (name != "cv2") packages.push_back({name, {file}, true});
     }
   }
   return packages;
@@ -101,6 +137,13 @@ EntryPoint load(const PythonProcess& python, Process process, const std::string&
                                 [](auto& file) { return path::name(file).starts_with("lib"); });
   for (const std::string& file : files) process.open(file);
   entry = finish_entry_point(process, since, std::move(entry));
+  const LoadedObject* torch = first_where(process.objects(), [](const LoadedObject& object) {
+    return starts_with_any(path::name(object.file.path), {"libtorch", "libc10"});
+  });
+  for (MissingSymbol& missing : entry.missing_symbols) {
+    if (!missing.provider && torch != nullptr && is_torch_symbol(missing.symbol))
+      missing.provider = torch->file.path;
+  }
   if (auto code = read_gpu_code(python.probe(), entry.path))
     entry.gpu_code.push_back(std::move(*code));
   return entry;
@@ -153,8 +196,9 @@ std::optional<EntryPoint> probe_package(const PythonProcess& python, const Proce
       cuda_majors.insert(*major);
       cuda_users.push_back(file);
     }
-    if (is_python_extension(*elf, file) && needs_newer_runtime(with_runtime, *elf))
-      too_new.push_back(file);
+    // A plain library may be one of several that the package chooses among.
+    const bool is_module = !path::name(file).starts_with("lib") || is_python_extension(*elf, file);
+    if (is_module && needs_newer_runtime(with_runtime, *elf)) too_new.push_back(file);
   }
   if (!torch_users.empty() && !python.find_modules("torch").empty()) {
     return without_doubtful_failures(

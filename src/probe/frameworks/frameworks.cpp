@@ -4,6 +4,7 @@
 
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
+#include "base/path.hpp"
 
 namespace accelup {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 struct FrameworkProbe {
   const char* module_name;
   FrameworkReading (*probe)(const PythonProcess&, const std::string&);
+  const char* package_prefix = module_name;
 };
 
 constexpr std::array probes{
@@ -23,21 +25,87 @@ constexpr std::array probes{
     FrameworkProbe{"ctranslate2", probe_ctranslate2},
     FrameworkProbe{"paddle", probe_paddle},
     FrameworkProbe{"tensorrt", probe_tensorrt},
-    FrameworkProbe{"cv2", probe_opencv},
+    FrameworkProbe{"cv2", probe_opencv, "opencv"},
 };
+
+/// Where metadata has no folder beside it, as with some editable installs, that is all there is.
+FrameworkReading read_from_metadata(const FrameworkProbe& framework, const PythonProcess& python) {
+  std::vector<std::string> sites;
+  for (const Distribution& distribution : python.distributions()) {
+    if (distribution.package.name.starts_with(framework.package_prefix))
+      add_once(sites, distribution.package.site);
+  }
+  for (const std::string& site : sites) {
+    FrameworkReading reading = framework.probe(python, path::join(site, framework.module_name));
+    if (!reading.frameworks.empty() && reading.frameworks.front().package) return reading;
+  }
+  return {};
+}
+
+/// Uninstalling one of two packages that share a folder takes the other's modules too.
+std::optional<std::string> lost_module(const PythonProcess& python, const Framework& framework) {
+  if (python.files().exists(framework.path + "/__init__.py")) return std::nullopt;
+  for (const Distribution& distribution : python.distributions()) {
+    if (distribution.package.name != framework.package) continue;
+    for (const RecordedLibrary& library : distribution.libraries) {
+      if (path::is_inside(library.path, framework.path) &&
+          contains_any(path::name(library.path), {".cpython-", ".abi3."}) &&
+          !python.files().exists(library.path))
+        return library.path;
+    }
+  }
+  return std::nullopt;
+}
 
 FrameworkReading run(const FrameworkProbe& framework, const PythonProcess& python) {
   const auto modules = python.find_modules(framework.module_name);
-  if (modules.empty()) return {};
-  FrameworkReading reading = framework.probe(python, modules.front());
+  FrameworkReading reading = modules.empty() ? read_from_metadata(framework, python)
+                                             : framework.probe(python, modules.front());
   // What an uninstall leaves behind has a folder and no version.
   if (reading.frameworks.empty() ||
       (!reading.frameworks.front().version && !reading.frameworks.front().backend))
     return {};
+  if (const auto lost = lost_module(python, reading.frameworks.front())) {
+    Process process = python.started();
+    process.open(*lost);
+    reading.entry_points = {framework_entry_point(python, process, reading.frameworks.front())};
+  }
   for (size_t index = 1; index < modules.size(); ++index) {
     append(reading.frameworks.front().hidden, framework.probe(python, modules[index]).frameworks);
   }
   return reading;
+}
+
+/// cuSPARSE calls nvJitLink by versioned symbols, so the two wheels must fit even where no known
+/// framework loads them, as under CuPy or RAPIDS.
+void check_sparse_wheel(const PythonProcess& python, std::vector<EntryPoint>& entries) {
+  const auto is_sparse = [](auto& library) { return library.name.starts_with("libcusparse.so"); };
+  if (std::ranges::any_of(
+          entries, [&](auto& entry) { return std::ranges::any_of(entry.libraries, is_sparse); }))
+    return;
+  for (const Distribution& distribution : python.distributions()) {
+    const Package& package = distribution.package;
+    if (!is_one_of(package.name, {"nvidia-cusparse-cu12", "nvidia-cusparse"})) continue;
+    const bool has_own_folders = package.name.ends_with("-cu12");
+    const auto files_of = [&](const std::string& folder, const char* prefix) {
+      return python.files().matching(
+          package.site + "/nvidia/" + (has_own_folders ? folder : "cu13") + "/lib", prefix);
+    };
+    const auto linker = files_of("nvjitlink", "libnvJitLink.so.");
+    const auto sparse = files_of("cusparse", "libcusparse.so.");
+    if (linker.empty() || sparse.empty()) continue;
+    Process process = python.started();
+    const Mark since = mark_of(process);
+    process.open(linker.front(), {.is_optional = true});
+    process.open(sparse.front(), {.is_optional = true});
+    EntryPoint entry = finish_entry_point(
+        process, since,
+        {.name = package.name, .kind = EntryKind::extension, .path = sparse.front()});
+    std::erase_if(entry.libraries, [](auto& library) { return !library.found; });
+    std::erase_if(entry.missing_symbols, [](auto& missing) { return !missing.provider; });
+    if (!entry.missing_symbols.empty() || !entry.missing_versions.empty())
+      entries.push_back(std::move(entry));
+  }
 }
 
 }  // namespace
@@ -57,6 +125,7 @@ FrameworkReading probe_frameworks(const PythonProcess& python) {
     append(all.entry_points, std::move(reading.entry_points));
   }
   append(all.entry_points, std::move(extensions));
+  check_sparse_wheel(python, all.entry_points);
   return all;
 }
 

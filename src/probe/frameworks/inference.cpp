@@ -143,6 +143,7 @@ FrameworkReading probe_tensorrt(const PythonProcess& python, const std::string& 
   auto binding = python.extension_in(site + "/tensorrt_bindings", "tensorrt");
   if (!binding) binding = python.extension_in(folder, "tensorrt");
   if (binding) process.open(*binding);
+  process.open("libnvinfer.so." + tensorrt.version->first(1).text(), {.is_optional = true});
   return {{tensorrt}, {framework_entry_point(python, process, tensorrt)}};
 }
 

@@ -39,16 +39,18 @@ FrameworkReading probe_opencv(const PythonProcess& python, const std::string& mo
                        "opencv-python-headless", "opencv-python-rolling", "opencv"});
   Process process = python.started();
   const ObjectId first = process.objects().size();
-  if (const auto binary = find_binary(python, module_path)) process.open(*binary);
+  const auto binary = find_binary(python, module_path);
+  if (binary) process.open(*binary);
   for (ObjectId id = first; id < process.objects().size() && !opencv.backend; ++id) {
     const LoadedObject& object = process.objects()[id];
     if (id == first || path::name(object.file.path).starts_with("libopencv_"))
       read_build_information(*object.elf, opencv);
   }
   // The wheels on the package index say so of themselves, and none of them has CUDA.
-  if (!opencv.backend &&
-      contains(python.files().text(module_path + "/version.py"), "ci_build = True"))
-    opencv.backend = "cpu";
+  const bool is_published =
+      contains(python.files().text(module_path + "/version.py"), "ci_build = True") ||
+      (!binary && opencv.version && opencv.version->size() == 4);
+  if (!opencv.backend && is_published) opencv.backend = "cpu";
   return {{opencv}, {framework_entry_point(python, process, opencv)}};
 }
 

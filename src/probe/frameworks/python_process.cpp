@@ -13,7 +13,11 @@ PythonProcess::PythonProcess(Probe& probe, const PythonEnvironment& environment,
     : probe_(probe),
       environment_(environment),
       distributions_(distributions),
-      started_(start_process(probe, environment.interpreter)) {}
+      started_(start_process(probe, environment.interpreter)) {
+  // Behind a wrapper script is conda's own interpreter, whose RPATH leads to conda's C++ library.
+  if (environment.kind == "conda" && started_.objects()[Process::program].elf == nullptr)
+    started_.open(environment.prefix + "/lib/libstdc++.so.6", {.is_optional = true});
+}
 
 const Process& PythonProcess::with_torch() const {
   return imported_.get("torch", [&] {

@@ -144,6 +144,12 @@ FrameworkReading probe_torch(const PythonProcess& python, const std::string& fol
         process.open(name, {.caller = *cuda, .phase = Phase::gpu_use, .is_optional = true});
     }
   }
+  if (torch.cuda && !process.find_loaded("libtorch_cuda.so") &&
+      !python.files().exists(folder + "/lib/libtorch_global_deps.so")) {
+    // With its own libraries stripped from a tree, the cuDNN that they link can still be followed.
+    if (const auto cudnn = find_preload(python, {"cudnn", "libcudnn.so."}, "nvidia/cudnn"))
+      process.open(*cudnn, {.is_optional = true});
+  }
   return {{torch}, {framework_entry_point(python, process, torch)}};
 }
 
