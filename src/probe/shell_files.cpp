@@ -13,46 +13,65 @@ constexpr size_t value_limit = 16384;
 
 using Command = std::vector<std::string_view>;
 
+/// Stands for what a command prints, and so matches no real value.
+constexpr char unknown_text = '\0';
+
+struct Line {
+  std::vector<Command> commands{1};
+  bool goes_on = false;  ///< It ends with a backslash that is not in a comment.
+};
+
+/// The length of the bracketed text that a text starts with, with what is nested in it.
+size_t bracketed_length(std::string_view text, char open, char close) {
+  size_t depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == open) ++depth;
+    if (text[at] == close && --depth == 0) return at + 1;
+  }
+  return text.size();
+}
+
 /// Splits a line into commands and words, keeping quotes, and dropping any comment.
-std::vector<Command> commands_in(std::string_view line) {
-  std::vector<Command> commands(1);
+Line parse_line(std::string_view text) {
+  Line line;
   char quote = 0;
   size_t start = 0;
-  for (size_t at = 0; at <= line.size(); ++at) {
-    const char c = at < line.size() ? line[at] : ';';
-    if (quote != 0 && at < line.size()) {
+  const auto end_word = [&](size_t at) {
+    if (at > start) line.commands.back().push_back(text.substr(start, at - start));
+    start = at + 1;
+  };
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\\' && quote != '\'') {
+      line.goes_on = ++at == text.size();
+    } else if (quote != '\'' && text.substr(at).starts_with("$(")) {
+      at += bracketed_length(text.substr(at + 1), '(', ')');
+    } else if (quote != 0) {
       if (c == quote) quote = 0;
-    } else if (c == '"' || c == '\'') {
+    } else if (c == '"' || c == '\'' || c == '`') {
       quote = c;
     } else if (c == '#' && at == start) {
-      break;
-    } else if (std::string_view(" \t\r;&|").find(c) != std::string_view::npos) {
-      if (at > start) commands.back().push_back(line.substr(start, at - start));
-      if (c == ';' || c == '&' || c == '|') commands.emplace_back();
-      start = at + 1;
+      return line;
+    } else if (contains(" \t\r;&|", {&c, 1})) {
+      end_word(at);
+      if (c == ';' || c == '&' || c == '|') line.commands.emplace_back();
     }
   }
-  return commands;
+  end_word(text.size());
+  return line;
 }
 
 size_t name_length(std::string_view text) {
   return static_cast<size_t>(std::ranges::find_if_not(text, is_name_character) - text.begin());
 }
 
-/// The length of `{...}` at the start of a text, with what is nested in it.
-size_t braced_length(std::string_view text) {
-  size_t depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '{') ++depth;
-    if (text[at] == '}' && --depth == 0) return at + 1;
-  }
-  return text.size();
-}
-
 }  // namespace
 
-ShellReader::ShellReader(const Host& host, std::vector<std::string> watched)
-    : host_(host), watched_(std::move(watched)), known_(host.variables) {}
+ShellReader::ShellReader(const Host& host, const std::string& home,
+                         std::vector<std::string> watched)
+    : host_(host), watched_(std::move(watched)), known_(host.variables) {
+  known_["HOME"] = home;
+}
 
 void ShellReader::read_file(const std::string& file) {
   if (read_.size() >= file_limit || !host_.files->is_file(file) || !read_.insert(file).second)
@@ -61,14 +80,16 @@ void ShellReader::read_file(const std::string& file) {
   Origin place{.file = file};
   std::string continued;
   uint32_t number = 0;
-  for (std::string_view line : split_keeping_empty(text, "\n")) {
+  for (const std::string_view line : split_keeping_empty(text, "\n")) {
     ++number;
     if (continued.empty()) place.line = number;
-    line = trim(line, "\r");
-    const bool goes_on = line.ends_with('\\') && !trim(line).starts_with('#');
-    continued += line.substr(0, line.size() - (goes_on ? 1 : 0));
-    if (goes_on) continue;
-    for (Command& command : commands_in(continued)) read_command(std::move(command), place);
+    continued += trim(line, "\r");
+    Line parsed = parse_line(continued);
+    if (parsed.goes_on && continued.size() < value_limit) {
+      continued.pop_back();
+      continue;
+    }
+    for (Command& command : parsed.commands) read_command(std::move(command), place);
     continued.clear();
   }
 }
@@ -80,13 +101,20 @@ void ShellReader::read_command(Command words, const Origin& place) {
            is_one_of(word, {"then", "else", "do", "{", "and", "export", "declare", "typeset"});
   };
   words.erase(words.begin(), std::ranges::find_if_not(words, is_filler));
+  // csh puts a command straight after its condition.
+  if (has(words, "setenv") && words[0].starts_with("if"))
+    words.erase(words.begin(), std::ranges::find(words, "setenv"));
   if (words.empty()) return;
   if (words.size() >= 2 && is_one_of(words[0], {"source", ".", "\\."})) {
     read_file(path::tidy(path::join(path::parent(place.file), expand(words[1], ""))));
   } else if (is_one_of(words[0], {"setenv", "set"})) {
     const auto name = std::find_if(words.begin() + 1, words.end(),
                                    [](auto word) { return !word.starts_with('-'); });
-    if (name != words.end()) assign(*name, {name + 1, words.end()}, place);
+    if (name == words.end() || has(words, "-e") || has(words, "-q")) return;
+    Command values(name + 1, words.end());
+    std::erase(values, "=");
+    if (contains(*name, "=")) values = {after(*name, "=")};
+    assign(before(*name, "="), values, place);
   } else if (std::ranges::all_of(
                  words, [](auto word) { return contains(word, "=") || word.starts_with("LD_"); })) {
     // Before a command's name, an assignment would hold for that command alone.
@@ -98,10 +126,13 @@ void ShellReader::read_command(Command words, const Origin& place) {
 
 void ShellReader::assign(std::string_view name, const Command& values, const Origin& place) {
   std::vector<std::string> expanded;
-  for (const std::string_view value : values) expanded.push_back(expand(value, name));
+  for (const std::string_view value : values)
+    expanded.push_back(expand(value, has(watched_, name) ? name : ""));
   const std::string whole = join(expanded, ":");
   if (!has(watched_, name)) {
-    known_[std::string(name)] = whole;
+    // What a command printed is best known from the variable as it is now.
+    const auto now = host_.variable(std::string(name));
+    known_[std::string(name)] = now && has(whole, unknown_text) ? *now : whole;
     return;
   }
   Command entries{whole};
@@ -113,29 +144,46 @@ void ShellReader::assign(std::string_view name, const Command& values, const Ori
 }
 
 /// A variable's mention of itself expands to nothing, which leaves what the line adds.
-std::string ShellReader::expand(std::string_view word, std::string_view own_name) const {
+std::string ShellReader::expand(std::string_view word, std::string_view own_name, int depth) const {
   const auto value_of_name = [&](std::string_view name) {
     const auto found = known_.find(std::string(name));
     return name == own_name || found == known_.end() ? std::string() : found->second;
   };
+  constexpr int deepest = 8;
   std::string text;
+  char quote = 0;
   while (!word.empty() && text.size() < value_limit) {
     const char c = word.front();
     word.remove_prefix(1);
-    if (c == '~' && (text.empty() || text.ends_with(':'))) {
+    if ((c == '"' || c == '\'') && (quote == 0 || quote == c)) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == '\'') {
+      text += c;
+    } else if (c == '\\' && !word.empty() &&
+               (quote == 0 || contains("$`\"\\", word.substr(0, 1)))) {
+      text += word.front();
+      word.remove_prefix(1);
+    } else if (c == '~' && quote == 0 && (text.empty() || text.ends_with(':'))) {
       text += value_of_name("HOME");
+    } else if (c == '`' || (c == '$' && word.starts_with('('))) {
+      text += unknown_text;
+      word = c == '`' ? after(word, "`") : word.substr(bracketed_length(word, '(', ')'));
     } else if (c == '$' && word.starts_with('{')) {
-      const std::string_view inside = word.substr(1, braced_length(word) - 1);
+      const size_t length = bracketed_length(word, '{', '}');
+      const std::string_view inside = word.substr(1, std::max<size_t>(length, 2) - 2);
+      word.remove_prefix(length);
       const std::string_view name = inside.substr(0, name_length(inside));
-      const std::string_view operation = inside.substr(name.size());
+      std::string_view operation = inside.substr(name.size());
+      if (operation.starts_with(':')) operation.remove_prefix(1);
       const std::string value = value_of_name(name);
-      if (!operation.starts_with(":+"))
-        text += value.empty() && operation.starts_with(":-") ? trim(operation, ":-}") : value;
-      word.remove_prefix(braced_length(word));
-    } else if (c == '$') {
+      const bool takes_operand =
+          value.empty() ? starts_with_any(operation, {"-", "="}) : operation.starts_with('+');
+      text += takes_operand && depth < deepest ? expand(operation.substr(1), own_name, depth + 1)
+                                               : value;
+    } else if (c == '$' && name_length(word) > 0) {
       text += value_of_name(word.substr(0, name_length(word)));
       word.remove_prefix(name_length(word));
-    } else if (c != '"' && c != '\'') {
+    } else {
       text += c;
     }
   }

@@ -14,7 +14,7 @@ namespace accelup {
 /// Conditions are ignored: a line counts if it could have run.
 class ShellReader {
  public:
-  ShellReader(const Host& host, std::vector<std::string> watched);
+  ShellReader(const Host& host, const std::string& home, std::vector<std::string> watched);
 
   void read_file(const std::string& file);
   /// Each entry that a line adds to a watched variable, in the order read.
@@ -24,7 +24,8 @@ class ShellReader {
   void read_command(std::vector<std::string_view> words, const Origin& place);
   void assign(std::string_view name, const std::vector<std::string_view>& values,
               const Origin& place);
-  [[nodiscard]] std::string expand(std::string_view word, std::string_view own_name) const;
+  [[nodiscard]] std::string expand(std::string_view word, std::string_view own_name,
+                                   int depth = 0) const;
 
   const Host& host_;
   std::vector<std::string> watched_;
