@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "probe/compilers.hpp"
 
 namespace accelup {
 namespace {
@@ -13,7 +14,18 @@ std::optional<std::string> cache_entry(std::string_view cache, const std::string
   return std::string(value);
 }
 
+std::string read_cache(const FileSystem& files, const std::string& folder) {
+  const std::string cache = files.text(path::join(folder, "CMakeCache.txt"));
+  return "\n" + (cache.empty() ? files.text(path::join(folder, "build/CMakeCache.txt")) : cache);
+}
+
 }  // namespace
+
+std::optional<std::string> configured_host_compiler(const Probe& probe, const Build& build) {
+  const std::string cache = read_cache(probe.files(), build.folder);
+  const auto chosen = cache_entry(cache, "CMAKE_CUDA_HOST_COMPILER");
+  return chosen ? chosen : cache_entry(cache, "CUDA_HOST_COMPILER");
+}
 
 std::optional<Version> version_from_macros(std::string_view header,
                                            const std::vector<std::string>& macros) {
@@ -38,9 +50,7 @@ std::optional<Version> opencv_header_version(const Probe& probe,
 std::optional<Build> probe_build(const Probe& probe, const std::string& folder) {
   const FileSystem& files = probe.files();
   Build build{.folder = folder};
-  std::string cache = files.text(path::join(folder, "CMakeCache.txt"));
-  if (cache.empty()) cache = files.text(path::join(folder, "build/CMakeCache.txt"));
-  cache.insert(0, "\n");
+  const std::string cache = read_cache(files, folder);
 
   for (const std::string& source : {cache_entry(cache, "CMAKE_HOME_DIRECTORY").value_or(folder),
                                     folder, path::parent(folder)}) {
@@ -55,7 +65,7 @@ std::optional<Build> probe_build(const Probe& probe, const std::string& folder) 
     build.wants_cuda = is_one_of(to_lower(*wanted), {"on", "1", "true", "yes"});
   }
   if (const auto nvcc = cache_entry(cache, "CMAKE_CUDA_COMPILER")) {
-    build.toolkit = path::parent(path::parent(files.resolved(*nvcc)));
+    build.toolkit = toolkit_root_of(probe, *nvcc);
   } else if (const auto root = cache_entry(cache, "CUDA_TOOLKIT_ROOT_DIR")) {
     build.toolkit = files.resolved(*root);
   }

@@ -79,7 +79,65 @@ bool is_compiler_name(const std::string& name) {
   return is_one_of(base, {"gcc", "clang"}) || base.ends_with("-conda-linux-gnu-gcc");
 }
 
+/// The other program of a script's own name that it starts.
+std::optional<std::string> started_by_script(const Probe& probe, const std::string& file,
+                                             const std::string& name) {
+  const FileSystem& files = probe.files();
+  if (files.read(file, 2).value_or({}) != "#!") return std::nullopt;
+  const std::string script = files.text(file, 65536);
+  for (const std::string_view line : lines_of(script)) {
+    std::string bare(before(line, "#"));
+    std::erase_if(bare, [](char c) { return contains("\"'{}", {&c, 1}); });
+    for (const std::string_view word : split(bare, " \t;=")) {
+      if (!word.ends_with("/" + name)) continue;
+      const std::string_view start = before(word, "/");
+      std::string folder(start);
+      if (start.ends_with(')') || start.ends_with('`')) {
+        folder = path::parent(file);  // As in `$(dirname "$0")/../cuda/bin/nvcc`.
+      } else if (start.starts_with('$')) {
+        const std::string variable(start.substr(1));
+        folder = value_of(replace_all(script, "export ", ""), variable, '=')
+                     .value_or(probe.host().variable(variable).value_or("?"));
+      }
+      const std::string program = folder + std::string(word.substr(start.size()));
+      if (program.starts_with('/') && files.is_file(program) && files.resolved(program) != file)
+        return program;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::string program_behind(const Probe& probe, const std::string& program) {
+  constexpr int longest_chain = 8;
+  std::string real = probe.files().resolved(program);
+  for (int step = 0; step < longest_chain; ++step) {
+    const auto next = started_by_script(probe, real, path::name(program));
+    if (!next) break;
+    real = probe.files().resolved(*next);
+  }
+  return real;
+}
+
+std::string toolkit_root_of(const Probe& probe, const std::string& program) {
+  const std::string real = program_behind(probe, program);
+  // Debian keeps the compiler aside, and spreads the rest of the toolkit over /usr.
+  if (path::is_inside(real, "/usr/lib/nvidia-cuda-toolkit")) return "/usr";
+  return path::parent(path::name(real) == path::name(program)
+                          ? path::parent(real)
+                          : probe.files().resolved(path::parent(program)));
+}
+
+std::vector<std::string> find_gcc_without_cxx(const Probe& probe) {
+  const FileSystem& files = probe.files();
+  std::vector<std::string> found;
+  for (const std::string& gcc : files.matching("/usr/bin", "gcc")) {
+    if (is_compiler_name(path::name(gcc)) && !files.exists(replace_all(gcc, "gcc", "g++")))
+      found.push_back(gcc);
+  }
+  return found;
+}
 
 std::optional<std::string> find_compiler(const Probe& probe, const std::string& name) {
   if (contains(name, "/")) return probe.host().absolute(name);

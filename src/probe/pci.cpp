@@ -47,15 +47,15 @@ Fact<std::vector<Device>> probe_pci_devices(const Probe& probe) {
   return devices;
 }
 
-uint32_t count_pci_devices(const Probe& probe, std::string_view vendor_id,
-                           std::string_view class_id) {
-  uint32_t count = 0;
+std::vector<std::string> pci_device_ids(const Probe& probe, std::string_view vendor_id,
+                                        std::string_view class_id) {
+  std::vector<std::string> ids;
   for (const std::string& device : probe.files().matching(bus_folder, "")) {
     if (read_id(probe, device, "vendor") == vendor_id &&
         read_id(probe, device, "class").starts_with(class_id))
-      ++count;
+      ids.push_back(read_id(probe, device, "device"));
   }
-  return count;
+  return ids;
 }
 
 }  // namespace accelup

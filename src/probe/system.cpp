@@ -34,7 +34,8 @@ Fact<std::string> read_container(const Probe& probe) {
   if (files.exists("/.singularity.d") || is_set("APPTAINER_CONTAINER") ||
       is_set("SINGULARITY_CONTAINER")) {
     kind = "apptainer";
-  } else if (is_set("KUBERNETES_SERVICE_HOST") || contains(groups, "kubepods")) {
+  } else if (is_set("KUBERNETES_SERVICE_HOST") || files.exists("/run/secrets/kubernetes.io") ||
+             contains(groups, "kubepods")) {
     kind = "kubernetes";
   } else if (files.exists("/run/.containerenv")) {
     kind = "podman";
@@ -126,20 +127,6 @@ System probe_system(Probe& probe) {
       !probe.host().is_live && !probe.is_populated("/proc") && !probe.is_populated("/sys");
   read_identity(probe, system);
   return system;
-}
-
-std::optional<Version> debian_package_version(const Probe& probe, std::string_view prefix) {
-  const std::string status = "\n" + probe.files().text("/var/lib/dpkg/status");
-  const std::string mark = "\nPackage: " + std::string(prefix);
-  for (auto rest = after(status, mark); !rest.empty(); rest = after(rest, mark)) {
-    const std::string_view record = before(rest, "\n\n");
-    const std::string version = value_of(record, "Version", ':').value_or("");
-    if (value_of(record, "Status", ':').value_or(" installed").ends_with(" installed") &&
-        !contains(before(record, "\n"), "-dev")) {
-      return Version::parse_leading(contains(version, ":") ? after(version, ":") : version);
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace accelup

@@ -40,14 +40,18 @@ std::optional<Compiling> nvcc_in_use(const Snapshot& machine, Verdict& verdict) 
 }
 
 /// Switches to an installed toolkit that suits, or else gives the advice to get one.
-fix::Steps other_toolkit(const Snapshot& machine, const std::function<bool(const Version&)>& suits,
-                         Message advice) {
+fix::Steps other_toolkit(const Snapshot& machine,
+                         const std::function<bool(const Compiling&)>& suits, Message advice) {
   for (const CudaToolkit& toolkit : machine.nvidia.toolkits) {
     const auto other = compiling_with(&toolkit);
-    if (!other || !suits(other->cuda)) continue;
-    return {fix::set_variable(msg("fix.use_toolkit", {{"version", other->cuda.text()}}),
-                              "CUDA_HOME", toolkit.root),
-            fix::prepend_to(msg("fix.toolkit_on_path"), "PATH", path::join(toolkit.root, "bin"))};
+    if (!other || !suits(*other)) continue;
+    fix::Steps steps{
+        fix::set_variable(msg("fix.use_toolkit", {{"version", other->cuda.text()}}), "CUDA_HOME",
+                          toolkit.root),
+        fix::prepend_to(msg("fix.toolkit_on_path"), "PATH", path::join(toolkit.root, "bin"))};
+    if (machine.build && machine.build->toolkit && machine.build->toolkit != toolkit.root)
+      steps.push_back(fix::manual(msg("fix.configure_afresh")));
+    return steps;
   }
   return {fix::manual(std::move(advice))};
 }
@@ -76,9 +80,15 @@ std::vector<Wanted> wanted_architectures(const Snapshot& machine, Verdict& verdi
   std::vector<Wanted> wanted;
   verdict.can_judge(machine.devices);
   for (const Device* gpu : cuda_devices(machine)) {
-    if (const auto capability = capability_of(*gpu))
-      wanted.push_back(
-          {*capability, msg("evidence.has_gpu", {{"gpu", describe(*gpu)}}), std::nullopt});
+    const auto capability = capability_of(*gpu);
+    if (!capability) {
+      verdict.skip(msg("unknown.gpu_architecture", {{"gpu", label_of(*gpu)}}));
+      continue;
+    }
+    if (*capability > catalog::architectures().back().capability)
+      verdict.skip(msg("unknown.newer_than_catalog"));
+    wanted.push_back(
+        {*capability, msg("evidence.has_gpu", {{"gpu", describe(*gpu)}}), std::nullopt});
   }
   for (const char* name : {"TORCH_CUDA_ARCH_LIST", "CUDAARCHS", "CUDA_ARCH_BIN"})
     add_listed(name, variable_of(machine, name).value_or(""), wanted);
@@ -88,21 +98,39 @@ std::vector<Wanted> wanted_architectures(const Snapshot& machine, Verdict& verdi
   return wanted;
 }
 
-void nvcc_too_old_for_gpu(const Snapshot& machine, Verdict& verdict) {
-  const auto using_nvcc = nvcc_in_use(machine, verdict);
-  if (!using_nvcc) return;
+/// Reports the first architecture that an nvcc predates, and says whether there was one.
+bool report_too_old(const Snapshot& machine, const Compiling& nvcc, Severity severity,
+                    Verdict& verdict) {
   for (const Wanted& wanted : wanted_architectures(machine, verdict)) {
     const catalog::Architecture* architecture = catalog::architecture_of(wanted.capability);
-    if (architecture == nullptr || using_nvcc->cuda >= architecture->first_cuda) continue;
-    const Message::Arguments arguments{{"cuda", using_nvcc->cuda.text()},
+    if (architecture == nullptr || nvcc.cuda >= architecture->first_cuda) continue;
+    const Message::Arguments arguments{{"cuda", nvcc.cuda.text()},
                                        {"arch", catalog::arch_name(wanted.capability)},
                                        {"first", architecture->first_cuda.text()}};
-    verdict.warning(msg("nvcc-too-old-for-gpu.message", arguments))
-        .shown_by({using_nvcc->evidence(), wanted.evidence})
+    verdict
+        .report(severity, severity == Severity::note
+                              ? msg("nvcc-too-old-for-gpu.later_on_path", arguments)
+                              : msg("nvcc-too-old-for-gpu.message", arguments))
+        .shown_by({nvcc.evidence(), wanted.evidence})
         .fixed_by(other_toolkit(
-            machine, [&](auto& cuda) { return toolkit_compiles_for(cuda, *architecture); },
+            machine, [&](auto& other) { return toolkit_compiles_for(other.cuda, *architecture); },
             msg("fix.get_toolkit_from", arguments)));
-    return;
+    return true;
+  }
+  return false;
+}
+
+void nvcc_too_old_for_gpu(const Snapshot& machine, Verdict& verdict) {
+  const auto using_nvcc = nvcc_in_use(machine, verdict);
+  if (!using_nvcc || report_too_old(machine, *using_nvcc, Severity::warning, verdict)) return;
+  const auto& home = machine.nvidia.cuda_home;
+  const std::string search_path = variable_of(machine, "PATH").value_or("");
+  for (const CudaToolkit& toolkit : machine.nvidia.toolkits) {
+    const auto other = compiling_with(&toolkit);
+    // Extension builders take CUDA_HOME's. One further down PATH is used only by mistake.
+    const bool is_home = home && home->real_path == toolkit.root && !machine.build;
+    if (other && (is_home || has(split(search_path, ":"), path::parent(other->nvcc->path))))
+      report_too_old(machine, *other, is_home ? Severity::warning : Severity::note, verdict);
   }
 }
 
@@ -127,7 +155,12 @@ void nvcc_arch_removed(const Snapshot& machine, Verdict& verdict) {
     // The machine's GPUs come first, so an entry that gets here is one that none of them needs.
     finding.fixed_by(wanted.list ? fix::Steps{fix::manual(msg("nvcc-arch-removed.drop", arguments))}
                                  : other_toolkit(
-                                       machine, [&](auto& cuda) { return cuda <= *last; },
+                                       machine,
+                                       [&](auto& other) {
+                                         return other.cuda <= *last &&
+                                                (architecture == nullptr ||
+                                                 other.cuda >= architecture->first_cuda);
+                                       },
                                        msg("nvcc-arch-removed.get_toolkit", arguments)));
     return;
   }
@@ -149,7 +182,7 @@ void nvcc_torch_cuda_mismatch(const Snapshot& machine, Verdict& verdict) {
                                               : msg("nvcc-torch-cuda-mismatch.chosen", arguments),
                  using_nvcc->evidence()})
       .fixed_by(other_toolkit(
-          machine, [&](auto& cuda) { return cuda.major_number() == major_number; },
+          machine, [&](auto& other) { return other.cuda.major_number() == major_number; },
           msg("nvcc-torch-cuda-mismatch.get_toolkit", arguments)));
 }
 
@@ -180,8 +213,8 @@ void nvcc_missing(const Snapshot& machine, Verdict& verdict) {
       framework != nullptr
           ? framework->cuda.value_or(Version())
           : (runtime != nullptr ? runtime->version.value_or(Version()) : Version());
-  const auto suits = [&](const Version& cuda) {
-    return wanted.size() == 0 || cuda.major_number() == wanted.major_number();
+  const auto suits = [&](const Compiling& other) {
+    return wanted.size() == 0 || other.cuda.major_number() == wanted.major_number();
   };
   fix::Steps steps = other_toolkit(machine, suits, msg("nvcc-missing.get_toolkit"));
   if (steps.front().kind == FixStep::Kind::manual && machine.python.is_known() &&
@@ -191,6 +224,67 @@ void nvcc_missing(const Snapshot& machine, Verdict& verdict) {
         {"conda", "install", "-c", "conda-forge", "cuda-nvcc=" + wanted.first(2).text()})};
   }
   finding.fixed_by(std::move(steps));
+}
+
+/// A list of nvcc's flags with another host compiler in it.
+std::string with_compiler(const std::string& flags, const std::string& compiler) {
+  std::vector<std::string> kept;
+  bool is_value = false;
+  for (const std::string_view word : split(flags, " ")) {
+    const bool is_option = is_one_of(before(word, "="), {"-ccbin", "--compiler-bindir"});
+    if (!is_option && !is_value) kept.emplace_back(word);
+    is_value = is_option && !contains(word, "=");
+  }
+  append(kept, {"-ccbin", compiler});
+  return join(kept, " ");
+}
+
+/// Changes whatever chooses the compiler now, since that would beat a new setting.
+fix::Steps choose_compiler(const Snapshot& machine, const std::string& compiler) {
+  const bool is_appended = contains_any(variable_of(machine, "NVCC_APPEND_FLAGS").value_or(""),
+                                        {"-ccbin", "--compiler-bindir"});
+  const std::string name = is_appended ? "NVCC_APPEND_FLAGS" : "NVCC_PREPEND_FLAGS";
+  fix::Steps steps{
+      fix::set_variable(msg("gcc-unsupported-by-nvcc.choose"), name,
+                        with_compiler(variable_of(machine, name).value_or(""), compiler))};
+  const bool is_configured = machine.build && machine.build->toolkit;
+  if (is_configured || variable_of(machine, "CUDAHOSTCXX"))
+    steps.push_back(
+        fix::set_variable(msg("gcc-unsupported-by-nvcc.for_cmake"), "CUDAHOSTCXX", compiler));
+  if (is_configured) steps.push_back(fix::manual(msg("fix.configure_afresh")));
+  return steps;
+}
+
+fix::Steps use_older_gcc(const Snapshot& machine, uint32_t newest) {
+  const Compiler* best = nullptr;
+  const auto rank = [&](const Compiler& gcc) {
+    return std::pair(!has(machine.nvidia.gcc_without_cxx, gcc.path), gcc.version);
+  };
+  for (const Compiler& other : machine.compilers) {
+    const bool is_accepted =
+        other.family == "gcc" && other.version && other.version->major_number() <= newest;
+    if (is_accepted && (best == nullptr || rank(*best) < rank(other))) best = &other;
+  }
+  if (best != nullptr && rank(*best).first)
+    return choose_compiler(machine, path::join(path::parent(best->path),
+                                               replace_all(path::name(best->path), "gcc", "g++")));
+
+  const std::string number =
+      std::to_string(best != nullptr ? best->version.value().major_number() : newest);
+  std::string package = fix::uses_apt(machine) ? "g++-" + number : "gcc" + number + "-c++";
+  std::string compiler = "/usr/bin/g++-" + number;
+  if (fix::family_of(machine) == fix::Family::arch) package = "gcc" + number;
+  if (fix::family_of(machine) == fix::Family::redhat) {
+    package = "gcc-toolset-" + number + "-gcc-c++";
+    compiler = "/opt/rh/gcc-toolset-" + number + "/root/usr/bin/g++";
+  }
+  fix::Steps steps{fix::install_packages(
+      machine,
+      best != nullptr ? msg("gcc-unsupported-by-nvcc.install_cxx", {{"path", best->path}})
+                      : msg("gcc-unsupported-by-nvcc.install"),
+      {package})};
+  append(steps, choose_compiler(machine, compiler));
+  return steps;
 }
 
 void gcc_unsupported_by_nvcc(const Snapshot& machine, Verdict& verdict) {
@@ -215,43 +309,37 @@ void gcc_unsupported_by_nvcc(const Snapshot& machine, Verdict& verdict) {
                                      {"version", host->version->text()},
                                      {"newest", std::to_string(*newest)},
                                      {"path", host->path}};
-  Finding& finding =
-      verdict.warning(msg("gcc-unsupported-by-nvcc.message", arguments))
-          .shown_by({using_nvcc->evidence(), msg("gcc-unsupported-by-nvcc.calls", arguments)});
-  const Compiler* best = nullptr;
-  for (const Compiler& other : machine.compilers) {
-    const bool is_accepted =
-        other.family == "gcc" && other.version && other.version->major_number() <= newest_of("gcc");
-    if (is_accepted && (best == nullptr || best->version < other.version)) best = &other;
-  }
-  const std::string number = std::to_string(newest_of("gcc").value_or(*newest));
-  const bool is_debian = fix::family_of(machine) == fix::Family::ubuntu ||
-                         fix::family_of(machine) == fix::Family::debian;
-  if (best == nullptr)
-    finding.fixed_by(
-        fix::install_packages(machine, msg("gcc-unsupported-by-nvcc.install"),
-                              {is_debian ? "g++-" + number : "gcc" + number + "-c++"}));
-  const std::string gcc = best != nullptr ? best->path : "/usr/bin/gcc-" + number;
-  finding.fixed_by(fix::set_variable(
-      msg("gcc-unsupported-by-nvcc.choose"), "NVCC_PREPEND_FLAGS",
-      "-ccbin " + path::join(path::parent(gcc), replace_all(path::name(gcc), "gcc", "g++"))));
+  verdict.warning(msg("gcc-unsupported-by-nvcc.message", arguments))
+      .shown_by({using_nvcc->evidence(), msg("gcc-unsupported-by-nvcc.calls", arguments)})
+      .fixed_by(use_older_gcc(machine, newest_of("gcc").value_or(*newest)));
+}
+
+/// The functions that nvcc's headers declare otherwise than glibc, which gained them in two steps.
+std::optional<Message> clash_with(const Version& glibc, const Nvcc& nvcc) {
+  if (nvcc.has_noexcept_maths == false) return msg("glibc-too-new-for-cuda.header");
+  if (glibc >= Version{2, 42} && nvcc.has_noexcept_rsqrt == false)
+    return msg("glibc-too-new-for-cuda.rsqrt");
+  return std::nullopt;
 }
 
 void glibc_too_new_for_cuda(const Snapshot& machine, Verdict& verdict) {
   const auto using_nvcc = nvcc_in_use(machine, verdict);
-  if (!using_nvcc || !verdict.has_value(machine.system.glibc) ||
-      *machine.system.glibc < Version{2, 41})
-    return;
+  const Fact<Version>& glibc = machine.system.glibc;
+  if (!using_nvcc || !verdict.has_value(glibc) || *glibc < Version{2, 41}) return;
   // conda's compilers bring the headers of an older glibc with them.
   if (contains(using_nvcc->nvcc->host_compiler.value_or(""), "-conda-")) return;
-  if (!using_nvcc->nvcc->has_noexcept_maths) return verdict.skip(msg("unknown.no_maths_header"));
-  if (using_nvcc->nvcc->has_noexcept_maths == true) return;
+  if (!using_nvcc->nvcc->has_noexcept_maths) verdict.skip(msg("unknown.no_maths_header"));
+  const auto clash = clash_with(*glibc, *using_nvcc->nvcc);
+  if (!clash) return;
   verdict
       .warning(msg("glibc-too-new-for-cuda.message",
-                   {{"cuda", using_nvcc->cuda.text()}, {"glibc", machine.system.glibc->text()}}))
-      .shown_by({using_nvcc->evidence(), msg("glibc-too-new-for-cuda.header")})
+                   {{"cuda", using_nvcc->cuda.text()}, {"glibc", glibc->text()}}))
+      .shown_by({using_nvcc->evidence(), *clash})
       .fixed_by(other_toolkit(
-          machine, [](auto& cuda) { return cuda >= Version{13}; },
+          machine,
+          [&](auto& other) {
+            return other.nvcc->has_noexcept_maths == true && !clash_with(*glibc, *other.nvcc);
+          },
           msg("glibc-too-new-for-cuda.get_toolkit")));
 }
 

@@ -1,6 +1,7 @@
 // Containers, from inside and from their host.
 #include "base/lists.hpp"
 #include "machine/queries.hpp"
+#include "rules/cuda_needs.hpp"
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
 #include "rules/rule.hpp"
@@ -37,11 +38,24 @@ Message how_to_pass_gpus(const std::string& container) {
                                    : msg("container-without-gpu.docker");
 }
 
+/// Apptainer shares the host's /dev with or without --nv, and Docker can be given the nodes alone.
+bool lacks_host_libcuda(const Snapshot& machine) {
+  const EntryPoint* driver = find_entry_point(machine, "driver");
+  const auto is_unresolved = [](auto& library) {
+    return library.name == "libcuda.so.1" && !library.found && !library.damage;
+  };
+  const auto is_hosts = [&](const LibraryFile& file) {
+    return parse_library_name(file.path).stem == "libcuda" && !file.is_stub &&
+           !is_compat(machine, file);
+  };
+  return driver != nullptr && std::ranges::any_of(driver->libraries, is_unresolved) &&
+         std::ranges::none_of(machine.library_files, is_hosts);
+}
+
 void container_without_gpu(const Snapshot& machine, Verdict& verdict) {
   const System& system = machine.system;
-  if (!system.container.is_known() || system.os != Os::gnu_linux ||
-      !verdict.can_judge(machine.devices))
-    return;
+  if (!system.container.is_known() || system.os != Os::gnu_linux) return;
+  if (!machine.nvidia.kernel.loaded.is_known() && !verdict.can_judge(machine.devices)) return;
   const auto gpus = devices_of(machine, "nvidia");
   const bool is_on_host =
       machine.nvidia.kernel.loaded.is_known() ||
@@ -49,35 +63,49 @@ void container_without_gpu(const Snapshot& machine, Verdict& verdict) {
   if (!is_on_host || !verdict.has_value(machine.nvidia.nodes)) return;
   const bool has_node = std::ranges::any_of(
       *machine.nvidia.nodes, [](auto& node) { return node.path == "/dev/nvidiactl"; });
-  // Apptainer shares the host's /dev with or without --nv. What it leaves out is the libraries.
-  const EntryPoint* driver = find_entry_point(machine, "driver");
-  const bool lacks_library = system.container.is("apptainer") && driver != nullptr &&
-                             std::ranges::any_of(driver->libraries, [](auto& library) {
-                               return library.name == "libcuda.so.1" && !library.found;
-                             });
-  if (has_node && !lacks_library) return;
+  const bool has_gpu = gpus.empty() || std::ranges::any_of(gpus, &Device::is_granted);
+  if (has_node && has_gpu && !lacks_host_libcuda(machine)) return;
 
   Finding& finding =
       verdict.error(msg("container-without-gpu.message", {{"container", *system.container}}))
           .about("driver");
   for (const Device* gpu : gpus)
     finding.shown_by(msg("container-without-gpu.host_has", {{"gpu", label_of(*gpu)}}));
-  finding
-      .shown_by(has_node ? msg("container-without-gpu.no_library")
-                         : msg("evidence.no_node", {{"path", "/dev/nvidiactl"}}))
-      .fixed_by(fix::manual(how_to_pass_gpus(*system.container)));
+  if (!has_node) {
+    finding.shown_by(msg("evidence.no_node", {{"path", "/dev/nvidiactl"}}));
+  } else {
+    finding.shown_by(has_gpu ? msg("container-without-gpu.no_library")
+                             : msg("container-without-gpu.no_gpu_node"));
+  }
+  finding.fixed_by(fix::manual(how_to_pass_gpus(*system.container)));
+  if (has_node && has_gpu && !system.container.is("apptainer"))
+    finding.fixed_by(fix::manual(msg("container-without-gpu.capabilities")));
+}
+
+FixStep create_char_links() {
+  return fix::as_root(msg("container-lost-device-access.links"),
+                      {"nvidia-ctk", "system", "create-dev-char-symlinks", "--create-all"});
+}
+
+/// A note, since it does no harm until systemd reloads while a container runs.
+void host_may_drop_device_access(const Snapshot& machine, Verdict& verdict) {
+  const NvidiaFacts& nvidia = machine.nvidia;
+  if (!nvidia.lacks_char_links || !nvidia.container_hook.is_known() ||
+      nvidia.container_hook->ends_with(".yaml"))
+    return;
+  verdict.note(msg("container-lost-device-access.at_risk"))
+      .shown_by(msg("container-lost-device-access.no_links"))
+      .fixed_by(create_char_links());
 }
 
 void container_lost_device_access(const Snapshot& machine, Verdict& verdict) {
-  if (!machine.system.container.is_known() || !verdict.has_value(machine.nvidia.nodes)) return;
+  if (!machine.system.container.is_known()) return host_may_drop_device_access(machine, verdict);
+  if (!verdict.has_value(machine.nvidia.nodes)) return;
   for (const DeviceNode& node : *machine.nvidia.nodes) {
     if (node.access != NodeAccess::denied_by_container) continue;
     verdict.error(msg("container-lost-device-access.message"))
         .shown_by(msg("container-lost-device-access.refused", {{"path", node.path}}))
-        .fixed_by(
-            {fix::as_root(msg("container-lost-device-access.links"),
-                          {"nvidia-ctk", "system", "create-dev-char-symlinks", "--create-all"}),
-             fix::manual(msg("container-lost-device-access.restart"))});
+        .fixed_by({create_char_links(), fix::manual(msg("container-lost-device-access.restart"))});
   }
 }
 

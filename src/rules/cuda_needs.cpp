@@ -71,6 +71,11 @@ std::optional<HostRequirements> host_requirements(const Snapshot& machine) {
   auto needs = cuda_needs(machine);
   // A framework brings its own libraries, so a toolkit beside it sets no limit.
   if (needs.size() > 1) std::erase_if(needs, [](auto& need) { return need.subject == "cuda"; });
+  // A runtime image may have its libraries alone, with nothing that points at them.
+  for (const Component& component : machine.components) {
+    if (needs.empty() && machine.system.is_image && component.name == "cuda" && component.version)
+      needs.push_back({"cuda", component.version->first(2), component.path});
+  }
   if (needs.empty()) return std::nullopt;
   HostRequirements requirements{.cuda = std::ranges::max_element(needs, {}, &CudaNeed::cuda)->cuda};
   requirements.oldest_driver = catalog::oldest_driver_for(requirements.cuda);

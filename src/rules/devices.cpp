@@ -117,19 +117,19 @@ void mps_daemon_unreachable(const Snapshot& machine, Verdict& verdict) {
     finding.fixed_by(
         fix::command(msg("mps-daemon-unreachable.start"), {"nvidia-cuda-mps-control", "-d"}));
   }
+  if (const auto folder = variable_of(machine, "CUDA_MPS_PIPE_DIRECTORY"))
+    finding.shown_by(where_it_is_set(machine, "CUDA_MPS_PIPE_DIRECTORY", *folder));
   finding.fixed_by(
       fix::set_variable(msg("mps-daemon-unreachable.bypass"), "CUDA_MPS_PIPE_DIRECTORY", ""));
 }
 
 fix::Steps install_fabric_manager(const Snapshot& machine) {
   const Version driver = machine.nvidia.driver.value().value_or(Version());
-  const fix::Family family = fix::family_of(machine);
   // NVIDIA dropped the branch from the package's name with branch 580.
   std::string package = "nvidia-fabricmanager" +
                         (driver.major_number() < 580 ? "-" + driver.first(1).text() : "") + "=" +
                         driver.text() + "-*";
-  if (family != fix::Family::ubuntu && family != fix::Family::debian)
-    package = "nvidia-fabric-manager-" + driver.text();
+  if (!fix::uses_apt(machine)) package = "nvidia-fabric-manager-" + driver.text();
   return {fix::install_packages(
       machine, msg("fabric-manager-missing.install", {{"version", driver.text()}}), {package})};
 }

@@ -26,7 +26,7 @@ std::optional<std::string> without_entry(const std::string& variable, const std:
   if (!variable.starts_with("LD_")) return std::nullopt;
   std::vector<std::string> kept;
   for (const std::string_view other : split(list, variable == "LD_PRELOAD" ? ": " : ":;")) {
-    if (other != entry) kept.emplace_back(other);
+    if (entry.empty() || path::tidy(other) != path::tidy(entry)) kept.emplace_back(other);
   }
   return kept.empty() ? std::nullopt : std::optional(join(kept, ":"));
 }
@@ -119,7 +119,8 @@ Steps stop_loading(const Snapshot& machine, const Library& library) {
     return {manual(msg("fix.remove_from_loader_config", arguments)),
             as_root(msg("fix.rebuild_cache"), {"ldconfig"})};
   }
-  return {manual(msg("fix.remove_file", arguments))};
+  return {manual(msg("fix.remove_file", arguments)),
+          as_root(msg("fix.rebuild_cache"), {"ldconfig"})};
 }
 
 Family family_of(const Snapshot& machine) {
@@ -135,6 +136,17 @@ Family family_of(const Snapshot& machine) {
     if (contains(name, "suse") || name == "sles") return Family::suse;
   }
   return Family::other;
+}
+
+bool uses_apt(const Snapshot& machine) {
+  return family_of(machine) == Family::ubuntu || family_of(machine) == Family::debian;
+}
+
+FixStep rebuild_initramfs(const Snapshot& machine, Message text) {
+  if (uses_apt(machine)) return as_root(std::move(text), {"update-initramfs", "-u"});
+  return as_root(std::move(text), family_of(machine) == Family::arch
+                                      ? Arguments{"mkinitcpio", "-P"}
+                                      : Arguments{"dracut", "--force"});
 }
 
 FixStep install_packages(const Snapshot& machine, Message text, Arguments packages) {

@@ -32,6 +32,8 @@ Steps stop_loading(const Snapshot& machine, const Library& library);
 
 enum class Family : uint8_t { ubuntu, debian, fedora, redhat, arch, suse, other };
 Family family_of(const Snapshot& machine);
+bool uses_apt(const Snapshot& machine);
+FixStep rebuild_initramfs(const Snapshot& machine, Message text);
 /// Through the distribution's package manager.
 FixStep install_packages(const Snapshot& machine, Message text, Arguments packages);
 FixStep install_driver(const Snapshot& machine, Message text);

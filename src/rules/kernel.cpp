@@ -44,15 +44,6 @@ bool is_module_refused(const Snapshot& machine) {
          (kernel.on_disk->signer.is_absent() || !kernel.nvidia_blacklist);
 }
 
-FixStep rebuild_initramfs(const Snapshot& machine) {
-  const Family family = fix::family_of(machine);
-  if (family == Family::ubuntu || family == Family::debian)
-    return fix::as_root(msg("fix.rebuild_initramfs"), {"update-initramfs", "-u"});
-  return fix::as_root(msg("fix.rebuild_initramfs"), family == Family::arch
-                                                        ? fix::Arguments{"mkinitcpio", "-P"}
-                                                        : fix::Arguments{"dracut", "--force"});
-}
-
 void nouveau_owns_gpu(const Snapshot& machine, Verdict& verdict) {
   const auto gpus = gpus_bound_to(machine, {"nouveau", "nova", "NovaCore", "nova_core"});
   if (!verdict.can_judge(machine.devices) || gpus.empty()) return;
@@ -62,6 +53,10 @@ void nouveau_owns_gpu(const Snapshot& machine, Verdict& verdict) {
       msg("nouveau-owns-gpu.message",
           {{"gpu", label_of(*gpus.front())}, {"driver", *gpus.front()->kernel_driver}}));
   for (const Device* gpu : gpus) finding.shown_by(binding_of(*gpu));
+  if (machine.system.container.is_known()) {
+    finding.fixed_by(fix::manual(msg("driver-not-loaded.on_host")));
+    return;
+  }
   if (kernel.on_disk.is_absent()) {
     // Blacklisting now would leave the display with no driver at all.
     finding
@@ -71,15 +66,16 @@ void nouveau_owns_gpu(const Snapshot& machine, Verdict& verdict) {
             {fix::install_driver(machine, msg("nouveau-owns-gpu.install_first")), fix::reboot()});
     return;
   }
-  if (kernel.nouveau_blacklist) {
+  const std::string rival = gpus.front()->kernel_driver.is("nouveau") ? "nouveau" : "nova_core";
+  if (kernel.nouveau_blacklist && rival == "nouveau") {
     finding.shown_by(msg("nouveau-owns-gpu.blacklisted", {{"place", *kernel.nouveau_blacklist}}));
   } else {
-    finding.fixed_by(fix::as_root(msg("nouveau-owns-gpu.blacklist"),
-                                  {"sh", "-c",
-                                   "echo blacklist " + to_lower(*gpus.front()->kernel_driver) +
-                                       " > /etc/modprobe.d/blacklist-nouveau.conf"}));
+    finding.fixed_by(fix::as_root(
+        msg("nouveau-owns-gpu.blacklist"),
+        {"sh", "-c",
+         "echo blacklist " + rival + " > /etc/modprobe.d/blacklist-" + rival + ".conf"}));
   }
-  finding.fixed_by({rebuild_initramfs(machine), fix::reboot()});
+  finding.fixed_by({fix::rebuild_initramfs(machine, msg("fix.rebuild_initramfs")), fix::reboot()});
 }
 
 void secure_boot_rejects_module(const Snapshot& machine, Verdict& verdict) {
@@ -108,12 +104,17 @@ void secure_boot_rejects_module(const Snapshot& machine, Verdict& verdict) {
   std::string key =
       family == Family::ubuntu ? "/var/lib/shim-signed/mok/MOK.der" : "/var/lib/dkms/mok.pub";
   if (family == Family::fedora) key = "/etc/pki/akmods/certs/public_key.der";
-  if (file.signer.is_absent()) {
+  if (file.signer.is_absent() && kernel.dkms_version) {
+    const std::string source =
+        std::string(contains(file.path, "nvidia-current") ? "nvidia-current/" : "nvidia/") +
+        kernel.dkms_version->text();
+    // Only building signs: installing alone would put the same file back.
     finding.fixed_by(
-        kernel.dkms_version
-            ? fix::as_root(msg("secure-boot-rejects-module.sign"),
-                           {"dkms", "install", "--force", "nvidia/" + kernel.dkms_version->text()})
-            : fix::install_driver(machine, msg("secure-boot-rejects-module.reinstall")));
+        {fix::as_root(msg("secure-boot-rejects-module.sign"), {"dkms", "build", "--force", source}),
+         fix::as_root(msg("secure-boot-rejects-module.install"),
+                      {"dkms", "install", "--force", source})});
+  } else if (file.signer.is_absent()) {
+    finding.fixed_by(fix::install_driver(machine, msg("secure-boot-rejects-module.reinstall")));
   }
   finding.fixed_by(
       {fix::as_root(msg("secure-boot-rejects-module.enrol"), {"mokutil", "--import", key}),
@@ -130,6 +131,7 @@ fix::Arguments header_packages(const Snapshot& machine, const std::string& relea
               "linux-headers-" + (contains(release, "-cloud-") ? "cloud-" + flavour : flavour)};
     case Family::arch:
       return {contains(release, "arch") ? "linux-headers" : "linux-" + flavour + "-headers"};
+    case Family::suse: return {"kernel-" + flavour + "-devel"};
     default: return {"kernel-devel-" + release, "kernel-devel"};
   }
 }

@@ -42,7 +42,10 @@ void stub_libcuda_loaded(const Snapshot& machine, Verdict& verdict) {
 std::vector<const Library*> compat_libraries(const Snapshot& machine, Verdict& verdict) {
   auto libraries = driver_libraries(machine, "libcuda.so.1");
   std::erase_if(libraries, [&](auto* library) {
-    return !is_compat(machine, file_of(library)) || !file_of(library).version;
+    const LibraryFile& file = file_of(library);
+    if (!is_compat(machine, file)) return true;
+    if (!file.version) verdict.skip(msg("unknown.version_not_stated", {{"path", file.path}}));
+    return !file.version;
   });
   if (!libraries.empty() && !verdict.has_value(machine.nvidia.driver)) libraries.clear();
   return libraries;
@@ -86,35 +89,101 @@ void forward_compat_unsupported_gpu(const Snapshot& machine, Verdict& verdict) {
   }
 }
 
-fix::Steps mend_mismatch(const Snapshot& machine, const Library& library, Finding& finding) {
-  const auto& on_disk = machine.nvidia.kernel.on_disk;
-  if (on_disk.is_known())
-    finding.shown_by(msg("evidence.module_on_disk",
-                         {{"path", on_disk->path}, {"version", text_of(on_disk->version)}}));
-  const auto is_right = [&](const Candidate& copy) {
-    return copy.file.version == *machine.nvidia.driver;
-  };
-  if (on_disk.is_known() && on_disk->version == file_of(&library).version)
-    return {fix::as_root(msg("driver-library-mismatch.reboot"), {"reboot"})};
-  if (std::ranges::any_of(library.hidden, is_right)) return fix::stop_loading(machine, library);
-  if (machine.system.container.is_known())
-    return {fix::manual(msg("driver-library-mismatch.container"))};
-  if (on_disk.is_unknown() || (on_disk.is_known() && !on_disk->version))
-    return {fix::as_root(msg("driver-library-mismatch.try_reboot"), {"reboot"})};
+/// By its list of files, or where that is missing by its version.
+const DriverPackage* owner_of(const Snapshot& machine, const LibraryFile& file) {
+  return first_where(machine.nvidia.kernel.packages, [&](const DriverPackage& package) {
+    if (!package.libraries.empty()) return has(package.libraries, file.real_path);
+    return starts_with_any(package.name, {"libcuda1", "libnvidia-compute"}) && file.version &&
+           package.version == file.version;
+  });
+}
 
-  finding.shown_by(msg("driver-library-mismatch.no_reboot"));
+Message owned_by(const DriverPackage& package, const LibraryFile& file) {
+  return msg("evidence.owned_by", {{"path", file.real_path}, {"package", package.name}});
+}
+
+/// For a module and libraries that differ on disk, in the way that the driver was installed.
+fix::Steps reinstall_driver(const Snapshot& machine, Finding& finding) {
+  const NvidiaKernel& kernel = machine.nvidia.kernel;
   fix::Steps steps;
-  const fix::Family family = fix::family_of(machine);
-  if (family == fix::Family::ubuntu || family == fix::Family::debian) {
-    steps.push_back(
-        fix::as_root(msg("driver-library-mismatch.finish"), {"dpkg", "--configure", "-a"}));
+  fix::Arguments reinstall{"apt", "install", "--reinstall"};
+  for (const DriverPackage& package : kernel.packages) {
+    if (!package.name.starts_with("linux-modules")) reinstall.push_back(package.name);
+    if (package.is_configured) continue;
+    finding.shown_by(msg("driver-library-mismatch.unfinished", {{"package", package.name}}));
+    add_once(steps,
+             fix::as_root(msg("driver-library-mismatch.finish"), {"dpkg", "--configure", "-a"}));
   }
-  append(steps,
-         {fix::install_driver(machine, msg("driver-library-mismatch.reinstall")), fix::reboot()});
+  if (kernel.runfile_uninstaller) {
+    finding.shown_by(
+        msg("driver-library-mismatch.runfile", {{"path", *kernel.runfile_uninstaller}}));
+    steps.push_back(
+        fix::as_root(msg("driver-library-mismatch.uninstall"), {*kernel.runfile_uninstaller}));
+  }
+  const Message text = msg("driver-library-mismatch.reinstall");
+  const bool has_packages = reinstall.size() > 3;
+  append(steps, {has_packages ? fix::as_root(text, reinstall) : fix::install_driver(machine, text),
+                 fix::reboot()});
   return steps;
 }
 
-void driver_library_mismatch(const Snapshot& machine, Verdict& verdict) {
+fix::Steps mend_mismatch(const Snapshot& machine, const Library& library, Finding& finding) {
+  const NvidiaKernel& kernel = machine.nvidia.kernel;
+  const auto& on_disk = kernel.on_disk;
+  const LibraryFile& file = file_of(&library);
+  const DriverPackage* owner = owner_of(machine, file);
+  if (owner != nullptr) finding.shown_by(owned_by(*owner, file));
+  if (on_disk.is_known())
+    finding.shown_by(msg("evidence.module_on_disk",
+                         {{"path", on_disk->path}, {"version", text_of(on_disk->version)}}));
+  if (on_disk.is_known() && on_disk->version == file.version) {
+    return {fix::as_root(msg("driver-library-mismatch.reboot"), {"reboot"}),
+            fix::rebuild_initramfs(machine, msg("driver-library-mismatch.initramfs"))};
+  }
+  const auto is_right = [&](const LibraryFile& copy) {
+    return copy.version == *machine.nvidia.driver;
+  };
+  if (std::ranges::any_of(library.hidden, is_right, &Candidate::file))
+    return fix::stop_loading(machine, library);
+  if (machine.system.container.is_known()) {
+    if (owner == nullptr) return {fix::manual(msg("driver-library-mismatch.container"))};
+    return {fix::command(msg("driver-library-mismatch.container"), {"apt", "remove", owner->name})};
+  }
+  // ldconfig links the soname to the highest version in a folder, be it only a leftover.
+  const LibraryFile* beside = first_where(machine.library_files, [&](const LibraryFile& other) {
+    return is_right(other) && path::parent(other.real_path) == path::parent(file.real_path) &&
+           parse_library_name(other.path).stem == parse_library_name(file.path).stem;
+  });
+  if (beside != nullptr && owner == nullptr && !kernel.runfile_uninstaller) {
+    finding.shown_by(msg("driver-library-mismatch.beside", {{"path", beside->real_path}}));
+    return {fix::manual(msg(
+                "driver-library-mismatch.leftovers",
+                {{"folder", path::parent(file.real_path)}, {"version", text_of(file.version)}})),
+            fix::as_root(msg("fix.rebuild_cache"), {"ldconfig"})};
+  }
+  if (on_disk.is_unknown() || (on_disk.is_known() && !on_disk->version))
+    return {fix::as_root(msg("driver-library-mismatch.try_reboot"), {"reboot"})};
+  finding.shown_by(on_disk.is_known() ? msg("driver-library-mismatch.no_reboot")
+                                      : msg("driver-library-mismatch.no_module"));
+  return reinstall_driver(machine, finding);
+}
+
+/// NVML's own word, for libraries whose names give no version.
+void mismatch_told_by_nvml(const Snapshot& machine, Verdict& verdict) {
+  const auto& error = machine.nvidia.nvml_error;
+  const Message::Arguments::value_type version_mismatch{"code", "18"};
+  if (!error || !has(error->arguments, version_mismatch)) return;
+  Finding& finding = verdict.error(msg("driver-library-mismatch.told"))
+                         .shown_by(msg("vendor-library-failed.message").because(*error));
+  for (const Library* library : driver_libraries(machine, "libnvidia-ml.so.1")) {
+    finding.shown_by(how_it_loads(*library));
+    if (library->found.value().via == Via::ld_library_path)
+      finding.fixed_by(fix::stop_loading(machine, *library));
+  }
+  finding.fixed_by(fix::as_root(msg("driver-library-mismatch.try_reboot"), {"reboot"}));
+}
+
+void mismatch_among_files(const Snapshot& machine, Verdict& verdict) {
   const NvidiaFacts& nvidia = machine.nvidia;
   if (machine.system.os != Os::gnu_linux || !verdict.has_value(nvidia.kernel.loaded) ||
       !nvidia.driver.is_known())
@@ -134,19 +203,41 @@ void driver_library_mismatch(const Snapshot& machine, Verdict& verdict) {
   }
 }
 
+void driver_library_mismatch(const Snapshot& machine, Verdict& verdict) {
+  mismatch_among_files(machine, verdict);
+  if (verdict.findings().empty()) mismatch_told_by_nvml(machine, verdict);
+}
+
+/// WSL's own library has no driver version in its name, and containers mount it in any folder.
+bool is_native_driver(const Snapshot& machine, const LibraryFile& file) {
+  if (file.is_stub || path::is_inside(file.real_path, "/usr/lib/wsl") || is_compat(machine, file))
+    return false;
+  return file.version || (!machine.system.container.is_known() &&
+                          std::ranges::any_of(machine.library_files, [&](const LibraryFile& other) {
+                            return path::is_inside(other.path, "/usr/lib/wsl") &&
+                                   parse_library_name(other.path).stem == "libcuda" &&
+                                   other.size != file.size;
+                          }));
+}
+
 void linux_driver_inside_wsl(const Snapshot& machine, Verdict& verdict) {
   if (machine.system.os != Os::wsl) return;
   for (const char* name : {"libcuda.so.1", "libcuda.so"}) {
     for (const Library* library : driver_libraries(machine, name)) {
-      // WSL's own library has no driver version in its name.
       const LibraryFile& file = file_of(library);
-      if (!file.version || path::is_inside(file.real_path, "/usr/lib/wsl") ||
-          is_compat(machine, file))
-        continue;
-      verdict.error(msg("linux-driver-inside-wsl.message"))
-          .shown_by(how_it_loads(*library))
-          .fixed_by(
-              fix::command(msg("linux-driver-inside-wsl.remove"), {"dpkg", "-S", file.real_path}));
+      if (!is_native_driver(machine, file)) continue;
+      Finding& finding =
+          verdict.error(msg("linux-driver-inside-wsl.message")).shown_by(how_it_loads(*library));
+      const Message remove = msg("linux-driver-inside-wsl.remove");
+      if (const DriverPackage* owner = owner_of(machine, file)) {
+        finding.shown_by(owned_by(*owner, file))
+            .fixed_by(fix::as_root(remove, {"apt", "remove", owner->name}));
+      } else if (const auto& uninstaller = machine.nvidia.kernel.runfile_uninstaller) {
+        finding.fixed_by(fix::as_root(remove, {*uninstaller}));
+      } else {
+        finding.fixed_by({fix::manual(msg("fix.remove_file", {{"path", file.real_path}})),
+                          fix::as_root(msg("fix.rebuild_cache"), {"ldconfig"})});
+      }
       return;
     }
   }
