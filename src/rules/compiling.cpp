@@ -316,7 +316,9 @@ void gcc_unsupported_by_nvcc(const Snapshot& machine, Verdict& verdict) {
 
 /// The functions that nvcc's headers declare otherwise than glibc, which gained them in two steps.
 std::optional<Message> clash_with(const Version& glibc, const Nvcc& nvcc) {
-  if (nvcc.has_noexcept_maths == false) return msg("glibc-too-new-for-cuda.header");
+  // Where the header is missing, the release decides: NVIDIA mended it in CUDA 13.
+  if (!nvcc.has_noexcept_maths.value_or(nvcc.version >= Version{13}))
+    return msg("glibc-too-new-for-cuda.header");
   if (glibc >= Version{2, 42} && nvcc.has_noexcept_rsqrt == false)
     return msg("glibc-too-new-for-cuda.rsqrt");
   return std::nullopt;

@@ -51,11 +51,11 @@ void driver_too_old(const Snapshot& machine, Verdict& verdict) {
   const auto floor = catalog::oldest_driver_for(newest);
   if (!floor) {
     finding.fixed_by(
-        fix::install_driver(machine, msg("driver-too-old.upgrade_for", {{"cuda", newest.text()}})));
+        fix::upgrade_driver(machine, msg("driver-too-old.upgrade_for", {{"cuda", newest.text()}})));
   } else if (std::ranges::none_of(cuda_devices(machine),
                                   [&](auto* gpu) { return is_beyond_upgrade(gpu, *floor); })) {
     finding.fixed_by(
-        fix::install_driver(machine, msg("driver-too-old.upgrade", {{"driver", floor->text()}})));
+        fix::upgrade_driver(machine, msg("driver-too-old.upgrade", {{"driver", floor->text()}})));
   }
   const Framework* framework = find_framework(machine, first.subject);
   auto other_build =

@@ -119,8 +119,9 @@ Steps stop_loading(const Snapshot& machine, const Library& library) {
     return {manual(msg("fix.remove_from_loader_config", arguments)),
             as_root(msg("fix.rebuild_cache"), {"ldconfig"})};
   }
-  return {manual(msg("fix.remove_file", arguments)),
-          as_root(msg("fix.rebuild_cache"), {"ldconfig"})};
+  Steps steps{manual(msg("fix.remove_file", arguments))};
+  if (found.via == Via::cache) steps.push_back(as_root(msg("fix.rebuild_cache"), {"ldconfig"}));
+  return steps;
 }
 
 Family family_of(const Snapshot& machine) {
@@ -181,6 +182,13 @@ FixStep install_driver(const Snapshot& machine, Message text) {
       return install_packages(machine, std::move(text), {"nvidia-open-dkms", "nvidia-utils"});
     default: return manual(text.because(msg("fix.driver_from_distribution")));
   }
+}
+
+FixStep upgrade_driver(const Snapshot& machine, const Message& text) {
+  FixStep step = install_driver(machine, text);
+  // A Debian release keeps its one driver branch, so its own package is no upgrade.
+  if (step.kind != Kind::root_command || family_of(machine) != Family::debian) return step;
+  return install_packages(machine, text.because(msg("fix.driver_from_nvidia")), {"cuda-drivers"});
 }
 
 std::optional<std::string> wheel_for(std::string_view stem, uint32_t cuda_major) {

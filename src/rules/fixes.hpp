@@ -37,6 +37,7 @@ FixStep rebuild_initramfs(const Snapshot& machine, Message text);
 /// Through the distribution's package manager.
 FixStep install_packages(const Snapshot& machine, Message text, Arguments packages);
 FixStep install_driver(const Snapshot& machine, Message text);
+FixStep upgrade_driver(const Snapshot& machine, const Message& text);
 
 /// Replaces a framework with a published build that fits the GPUs, the driver and Python.
 /// No steps if the catalog has none.

@@ -82,7 +82,7 @@ void forward_compat_unsupported_gpu(const Snapshot& machine, Verdict& verdict) {
                                         msg("forward-compat-unsupported-gpu.message", arguments));
       blame(finding, machine, *library)
           .shown_by(running_module(machine))
-          .fixed_by(fix::install_driver(machine,
+          .fixed_by(fix::upgrade_driver(machine,
                                         msg("forward-compat-unsupported-gpu.upgrade", arguments)));
       break;
     }

@@ -194,6 +194,15 @@ def test_glibcs_maths_declarations(tmp_path, glibc, noexcept, clash):
         assert machine.doctor().findings == []
 
 
+def test_without_the_maths_header_only_an_old_release_is_known_to_clash(machine):
+    machine.remove(toolkit(machine.working_gpu(), "12.8.93") + "/include")
+    sole(machine.doctor("--glibc", "2.41"), "glibc-too-new-for-cuda", "warning")
+    machine.remove(toolkit(machine, "13.0.88") + "/include")
+    report = machine.doctor("--glibc", "2.41")
+    assert report.findings == []
+    assert "glibc-too-new-for-cuda" in report.skipped
+
+
 @pytest.mark.parametrize(
     ("cuda", "old", "first"),
     [

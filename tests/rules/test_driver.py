@@ -25,6 +25,22 @@ def test_a_program_of_a_newer_major(machine, driver, major, floor):
     assert commands(finding) == ["sudo ubuntu-drivers install"]
 
 
+def test_debians_own_package_is_no_upgrade(machine):
+    app = cuda_program(machine.working_gpu(H100, driver="535.183.06"), 13)
+    machine.write("/etc/os-release", "ID=debian\n")
+    assert commands(sole(machine.doctor(app), "driver-too-old")) == [
+        "sudo apt install cuda-drivers"
+    ]
+
+
+def test_a_gpu_that_no_newer_driver_takes_gets_an_older_build(machine):
+    app = cuda_program(machine, 12, "sm_35")
+    finding = machine.doctor(app, "--gpu", "sm_35", "--driver", "470.82.01").finding(
+        "driver-too-old"
+    )
+    assert [step["text"] for step in finding["fix"]] == ["use a build for CUDA 11"]
+
+
 def test_a_newer_minor_runs(machine):
     toolkit(machine.working_gpu(H100, driver="525.60.13"), "12.9.86")
     assert machine.doctor().problems == {}
