@@ -78,6 +78,14 @@ void conda_libstdcxx_too_old(const Snapshot& machine, Verdict& verdict) {
   }
 }
 
+const Requirement* unmet_torch_pin(const Package* package, const Framework* torch) {
+  if (package == nullptr || torch == nullptr || !torch->version) return nullptr;
+  return first_where(package->requirements, [&](const Requirement& need) {
+    return need.name == "torch" && !need.extra &&
+           !satisfies(torch->version.value(), need.specifiers);
+  });
+}
+
 void torch_extension_abi_mismatch(const Snapshot& machine, Verdict& verdict) {
   const Framework* torch = find_framework(machine, "torch");
   for (const EntryPoint& entry : machine.entry_points) {
@@ -100,6 +108,16 @@ void torch_extension_abi_mismatch(const Snapshot& machine, Verdict& verdict) {
       }
     }
     const Package* package = find_package(machine, entry.name);
+    if (const Requirement* pin = unmet_torch_pin(package, torch)) {
+      // Its source is for that other PyTorch too, so the installer must pick another release.
+      const std::string held = "torch==" + torch->version.value().first(3).text();
+      finding
+          .shown_by(msg("evidence.requires",
+                        {{"package", package->name}, {"requirement", "torch" + pin->specifiers}}))
+          .fixed_by(fix::pip_install(machine, msg("torch-torchvision-mismatch.install"),
+                                     {package->name, held}));
+      continue;
+    }
     finding.fixed_by(package == nullptr
                          ? fix::manual(msg("torch-extension-abi-mismatch.rebuild"))
                          : fix::pip_install(machine, msg("torch-extension-abi-mismatch.rebuild"),

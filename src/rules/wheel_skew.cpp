@@ -68,7 +68,7 @@ void report_lack(const Snapshot& machine, const EntryPoint& entry, const Missing
   // A caller from outside the environment is the stranger, and the wheel is not to blame.
   if (const Library* caller = library_at(entry, missing.needed_by);
       caller != nullptr && caller->found.value().file.product &&
-      !caller->found.value().file.package && !is_in_site_packages(missing.needed_by))
+      !caller->found.value().file.package)
     return;
   const Message message = msg("nvidia-wheel-version-skew.message",
                               {{"package", wheel->name}, {"version", wheel->version.text()}});

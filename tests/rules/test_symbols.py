@@ -32,6 +32,14 @@ def test_an_extension_for_the_other_string_abi(machine, venv):
     ]
 
 
+def test_an_extension_that_pins_another_pytorch_is_replaced_not_rebuilt(machine, venv):
+    venv.extension("xformers", "0.0.29", ["torch==2.6.0"], imports=[OTHER_ABI])
+    report = machine.doctor()
+    assert report.problems == {ABI: "error"}
+    assert "xformers requires torch==2.6.0" in report.evidence(ABI)
+    assert commands(report, ABI) == [f"{venv.pip} install xformers torch==2.11.0"]
+
+
 @pytest.mark.parametrize("layout", ["loose", "no record", "editable", "egg"])
 def test_an_extension_that_no_record_lists(machine, venv, layout):
     broken = library(imports=[OTHER_ABI])
