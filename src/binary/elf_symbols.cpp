@@ -12,8 +12,27 @@ enum Binding : uint8_t { local = 0, global = 1 };
 constexpr uint32_t chain_limit = 4096;
 constexpr uint64_t symbol_limit = 4'000'000;
 constexpr size_t import_limit = 200'000;
+constexpr uint64_t relocation_limit = 20'000;
 
 constexpr uint16_t version_index_mask = 0x7FFF;
+
+/// The variables that a program holds copies of. They look defined, but a library must supply them.
+std::vector<uint32_t> copied_symbols(const ElfFile& program) {
+  constexpr uint64_t entry_size = 24;
+  const uint32_t copy = program.target().machine == elf_aarch64 ? 1024 : 5;
+  const bool is_known = program.target() == ElfTarget{true, elf_x86_64} ||
+                        program.target() == ElfTarget{true, elf_aarch64};
+  const ElfSection extent = program.section(".rela.dyn").value_or(ElfSection());
+  const std::string_view table = slice(program.bytes(), extent.offset, is_known ? extent.size : 0);
+  // Linkers put the relative relocations first, and a large program has a great many.
+  const uint64_t count = table.size() / entry_size;
+  std::vector<uint32_t> copied;
+  for (uint64_t index = count - std::min(count, relocation_limit); index < count; ++index) {
+    if (read_u32(table, index * entry_size + 8) == copy)
+      copied.push_back(read_u32(table, index * entry_size + 12));
+  }
+  return copied;
+}
 
 }  // namespace
 
@@ -53,15 +72,18 @@ std::vector<ElfImport> ElfFile::imports() const {
   const uint64_t end =
       first_hashed > 1 && !is_executable_ ? std::min(first_hashed, symbol_limit) : symbol_count();
   std::vector<ElfImport> imports;
-  for (uint64_t index = 1; index < end && imports.size() < import_limit; ++index) {
+  const auto add = [&](uint64_t index) {
     const Symbol entry = symbol(index);
-    if (entry.is_defined || entry.binding != global) continue;
     const std::string_view name = read_string(slice(strings_, entry.name, 16384), 0);
     const uint16_t version = read_u16(symbol_versions_, 2 * index) & version_index_mask;
-    if (name.empty()) continue;
+    if (entry.binding != global || name.empty()) return;
     imports.push_back(
         {name, first_where(version_needs_, [&](auto& need) { return need.index == version; })});
+  };
+  for (uint64_t index = 1; index < end && imports.size() < import_limit; ++index) {
+    if (!symbol(index).is_defined) add(index);
   }
+  if (is_executable_) std::ranges::for_each(copied_symbols(*this), add);
   return imports;
 }
 
