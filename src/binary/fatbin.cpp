@@ -24,19 +24,24 @@ constexpr uint64_t flag_family_target = 0x200000;
 constexpr uint64_t read_limit = 500'000;
 constexpr size_t target_limit = 256;
 constexpr uint64_t small_cubin = 4096;
+constexpr uint8_t last_old_cubin_abi = 7;
 
 std::string_view suffix_of(uint64_t flags) {
   if ((flags & flag_exact_target) != 0) return "a";
   return (flags & flag_family_target) != 0 ? "f" : "";
 }
 
+std::optional<Version> toolkit_in_note(std::string_view bytes) {
+  return Version::parse_leading(after(bytes, "Cuda compilation tools, release "));
+}
+
 /// Up to ABI version 7 a cubin has the release in its header, as 124 for 12.4; later, in a note.
 std::optional<Version> toolkit_of_cubin(std::string_view cubin) {
   if (!is_elf(cubin)) return std::nullopt;
   const uint32_t number = read_u32(cubin, 20);
-  if (read_u8(cubin, 8) <= 7 && number >= 50 && number < 130)
+  if (read_u8(cubin, 8) <= last_old_cubin_abi && number >= 50 && number < 130)
     return Version{number / 10, number % 10};
-  return Version::parse_leading(after(cubin, "Cuda compilation tools, release "));
+  return toolkit_in_note(cubin);
 }
 
 class Walker {
@@ -63,6 +68,12 @@ class Walker {
   }
 
  private:
+  struct Container {
+    uint32_t cubins = 0;
+    uint32_t empty_cubins = 0;
+    std::vector<GpuTarget*> ptx;
+  };
+
   /// Returns where the next container may start.
   std::optional<uint64_t> read_container(uint64_t at, uint64_t end) {
     const std::string header = read(at, std::min<uint64_t>(end - at, 256));
@@ -77,10 +88,15 @@ class Walker {
       return std::nullopt;
     }
     const uint64_t container_end = at + header_size + size;
+    container_ = {};
     for (at += header_size; at < container_end;) {
       const auto length = read_entry(at, container_end - at);
       if (!length) return std::nullopt;
       at += *length;
+    }
+    // A container is one source file. If its cubins have no kernel, neither has its PTX.
+    if (container_.cubins > 0 && container_.empty_cubins == container_.cubins) {
+      for (GpuTarget* target : container_.ptx) ++target->empty;
     }
     return container_end;
   }
@@ -110,8 +126,10 @@ class Walker {
     if (kind == kind_ptx) {
       target.isa = std::max(target.isa.value_or(Version()),
                             Version{read_u16(header, 26), read_u16(header, 24)});
-    } else if ((flags & flag_compressed) == 0) {
-      look_into_cubin(at + header_size, payload_size, target);
+      container_.ptx.push_back(&target);
+    } else {
+      ++container_.cubins;
+      if ((flags & flag_compressed) == 0) look_into_cubin(at + header_size, payload_size, target);
     }
     return header_size + payload_size;
   }
@@ -123,8 +141,10 @@ class Walker {
     ++cubins_read_;
     const std::string cubin = read(at, std::min(size, small_cubin));
     if (!toolkit_) toolkit_ = toolkit_of_cubin(cubin);
-    if (is_small && is_elf(cubin) && contains(cubin, ".shstrtab") && !contains(cubin, ".text."))
+    if (is_small && is_elf(cubin) && contains(cubin, ".shstrtab") && !contains(cubin, ".text.")) {
       ++target.empty;
+      ++container_.empty_cubins;
+    }
   }
 
   std::string read(uint64_t at, size_t size) {
@@ -132,6 +152,7 @@ class Walker {
   }
 
   const Reader& file_;
+  Container container_;
   uint64_t reads_ = 0;
   uint32_t cubins_read_ = 0;
   std::map<std::tuple<bool, uint32_t, std::string_view>, GpuTarget> targets_;
@@ -149,5 +170,25 @@ std::optional<ElfSection> fatbin_section(const ElfFile& elf) {
 }
 
 GpuCode read_fatbins(const Reader& file, ElfSection extent) { return Walker(file).walk(extent); }
+
+std::optional<GpuCode> read_cubin(const ElfFile& elf) {
+  constexpr ElfTarget cuda{true, 190};
+  constexpr uint32_t old_flag_exact_target = 0x800;
+  if (elf.target() != cuda) return std::nullopt;
+  const uint32_t flags = read_u32(elf.bytes(), 48);
+  const bool is_old = read_u8(elf.bytes(), 8) <= last_old_cubin_abi;
+  std::string name = "sm_" + std::to_string((is_old ? flags : flags >> 8U) & 0xFFU);
+  // The newer header has no dependable flag for the suffix, but a note has the compiler's options.
+  const ElfSection extent = elf.section(".note.nv.tkinfo").value_or(ElfSection());
+  const std::string_view note =
+      slice(elf.bytes(), extent.offset, std::min(extent.size, small_cubin));
+  if (is_old && (flags & old_flag_exact_target) != 0) name += 'a';
+  for (const char* suffix : {"a", "f"}) {
+    if (contains(note, "-arch " + name + suffix)) name += suffix;
+  }
+  return GpuCode{.targets = {{.name = name, .count = 1}},
+                 .toolkit = is_old ? toolkit_of_cubin(slice(elf.bytes(), 0, small_cubin))
+                                   : toolkit_in_note(note)};
+}
 
 }  // namespace accelup

@@ -16,4 +16,7 @@ std::optional<ElfSection> fatbin_section(const ElfFile& elf);
 /// On damage it keeps what it read before. The layout is in docs/gpu-code.md.
 GpuCode read_fatbins(const Reader& file, ElfSection extent);
 
+/// The one target of a bare cubin, as `nvcc -cubin` writes it. Nothing for any other ELF file.
+std::optional<GpuCode> read_cubin(const ElfFile& elf);
+
 }  // namespace accelup

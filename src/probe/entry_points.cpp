@@ -87,6 +87,10 @@ EntryPoint finish_entry_point(Process& process, Mark since, EntryPoint entry) {
 
 std::optional<GpuCode> read_gpu_code(Probe& probe, const std::string& path) {
   const Binary& binary = probe.binaries().open(path);
+  if (auto cubin = binary.elf ? read_cubin(*binary.elf) : std::nullopt) {
+    cubin->path = path;
+    return cubin;
+  }
   auto section = binary.elf ? fatbin_section(*binary.elf) : std::nullopt;
   if (binary.elf && !section) return std::nullopt;
   const auto file = probe.files().open(path);

@@ -9,9 +9,13 @@ namespace {
 /// The worst verdict among the files that give one.
 GpuFit combined_fit(const Snapshot& machine, const EntryPoint& entry, const Device& gpu) {
   const auto capability = capability_of(gpu);
+  const auto driver = usable_cuda(machine);
   std::optional<GpuFit> worst;
   for (const GpuCode& code : entry.gpu_code) {
-    GpuFit fit = capability ? fit_of(code, *capability, usable_cuda(machine)) : GpuFit();
+    GpuFit fit = capability ? fit_of(code, *capability, driver) : GpuFit();
+    // The doctor reports this as a fault of the driver, and so `fit_of` leaves it out.
+    if (runs(fit.fit) && code.toolkit && driver && !runs_on_driver(*code.toolkit, *driver))
+      fit = {.fit = Fit::no, .unsupported_cuda = code.toolkit};
     if (gpu.vendor != "nvidia") fit.fit = Fit::no;
     if (fit.fit != Fit::unknown && (!worst || fit.fit > worst->fit)) worst = fit;
   }

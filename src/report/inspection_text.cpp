@@ -1,3 +1,5 @@
+#include <map>
+
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "report/page.hpp"
@@ -35,6 +37,20 @@ void add_libraries(Page& page, const Inspection& inspected, Phase phase, const M
   if (!rows.empty()) page.gap().add(heading, Tone::bold).end_line().table(rows, "  ");
 }
 
+/// One wrong library can leave hundreds unresolved, which would bury the rest of the page.
+void add_missing_symbols(Page& page, const EntryPoint& entry) {
+  constexpr size_t shown_per_file = 3;
+  std::map<std::string_view, size_t> seen;
+  for (const MissingSymbol& missing : entry.missing_symbols) {
+    const size_t earlier = seen[missing.needed_by]++;
+    if (earlier < shown_per_file) {
+      page.add(what_is_missing(missing), Tone::red).end_line();
+    } else if (earlier == shown_per_file) {
+      page.add("  ").add(msg("loader.more_symbols"), Tone::dim).end_line();
+    }
+  }
+}
+
 void add_code(Page& page, const GpuCode& code) {
   page.gap().add(msg("inspect.gpu_code", {{"name", path::name(code.path)}}), Tone::bold).end_line();
   std::vector<std::string> machine_code;
@@ -55,9 +71,16 @@ void add_code(Page& page, const GpuCode& code) {
 Message describe_fit(const GpuFit& fit) {
   if (fit.unreadable_isa)
     return msg("inspect.fit_ptx_too_new", {{"isa", fit.unreadable_isa->text()}});
+  if (fit.unsupported_cuda)
+    return msg("fatbin.driver_too_old", {{"cuda", fit.unsupported_cuda->text()}});
   if (fit.fit == Fit::yes) return msg("inspect.fit_yes");
   if (fit.fit == Fit::jit) return msg("inspect.fit_jit");
   return fit.fit == Fit::no ? msg("inspect.fit_no") : msg("inspect.fit_unknown");
+}
+
+Tone tone_of(Fit fit) {
+  if (runs(fit)) return Tone::green;
+  return fit == Fit::no ? Tone::red : Tone::yellow;
 }
 
 }  // namespace
@@ -71,15 +94,12 @@ std::string inspection(const Inspection& inspected, Style style) {
   page.gap();
   for (const MissingVersion& missing : entry.missing_versions)
     page.add(what_is_missing(missing), Tone::red).end_line();
-  for (const MissingSymbol& missing : entry.missing_symbols)
-    page.add(what_is_missing(missing), Tone::red).end_line();
+  add_missing_symbols(page, entry);
   for (const Message& remark : entry.remarks) page.add(remark, Tone::yellow).end_line();
   for (const GpuCode& code : entry.gpu_code) add_code(page, code);
   if (entry.gpu_code.empty()) return page.gap().add(msg("inspect.no_gpu_code")).end_line().text();
   for (const auto& [gpu, fit] : inspected.runs_on)
-    page.add("  " + gpu + ": ")
-        .add(describe_fit(fit), fit.fit == Fit::no ? Tone::red : Tone::green)
-        .end_line();
+    page.add("  " + gpu + ": ").add(describe_fit(fit), tone_of(fit.fit)).end_line();
   if (inspected.runs_on.empty())
     page.add("  ").add(msg("inspect.name_a_gpu"), Tone::dim).end_line();
   return page.text();

@@ -18,6 +18,8 @@ struct GpuFit {
   Fit fit = Fit::unknown;
   /// Set where PTX would serve, if only the driver knew this version of it.
   std::optional<Version> unreadable_isa;
+  /// Set where machine code would serve, if only the driver ran this release of CUDA.
+  std::optional<Version> unsupported_cuda;
 };
 
 std::optional<catalog::Capability> capability_of(const Device& device);
