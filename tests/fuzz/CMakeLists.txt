@@ -1,0 +1,11 @@
+function(accelup_fuzzer name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+accelup_fuzzer(elf accelup_binary)
+accelup_fuzzer(fatbin accelup_binary accelup_rules)
+accelup_fuzzer(ld_cache accelup_binary)
+accelup_fuzzer(kernel_module accelup_binary)
+accelup_fuzzer(snapshot accelup_report)

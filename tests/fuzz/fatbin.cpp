@@ -1,0 +1,40 @@
+#include "binary/fatbin.hpp"
+
+#include "base/bytes.hpp"
+#include "fuzz.hpp"
+#include "rules/gpu_fit.hpp"
+
+namespace accelup {
+namespace {
+
+class MemoryReader final : public Reader {
+ public:
+  explicit MemoryReader(std::string_view bytes) : bytes_(bytes) {}
+
+  [[nodiscard]] std::string read_at(uint64_t offset, size_t size) const override {
+    return std::string(slice(bytes_, offset, size));
+  }
+
+ private:
+  std::string_view bytes_;
+};
+
+}  // namespace
+}  // namespace accelup
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace accelup;
+  const std::string_view bytes = fuzz::view_of(data, size);
+  // Inside an ELF file, the extent is as untrustworthy as the content.
+  const auto elf = ElfFile::parse({bytes, nullptr});
+  const auto section = elf ? fatbin_section(*elf) : std::nullopt;
+  const GpuCode code = read_fatbins(MemoryReader(bytes), section.value_or(ElfSection{0, size}));
+  for (const GpuTarget& target : code.targets) {
+    fuzz::require(target.count > 0 && target.count <= size && target.empty <= target.count);
+  }
+  for (const catalog::Capability gpu : {52, 87, 90, 121}) {
+    // What was not read may hold the missing code.
+    fuzz::require(fit_of(code, gpu, Version{12, 4}).fit != Fit::no || !code.damage);
+  }
+  return 0;
+}

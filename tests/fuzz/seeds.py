@@ -1,0 +1,107 @@
+"""Writes the fuzzers' first inputs into the given folder, one subfolder for each reader."""
+
+import gzip
+import lzma
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support.binaries import fatbin, library, program
+from support.machine import GTX_1080_TI, H100, LIB, Machine
+
+
+def elf_files(_machine):
+    imports = ["plain", ("newer", "V2", "libother.so.1")]
+    yield program(needs=["libone.so"], imports=imports, rpath="$ORIGIN/../lib")
+    yield library(
+        "libone.so",
+        versions={"V1": ["function"]},
+        imports=imports,
+        data={"constant": b"1234"},
+        runpath="/opt",
+        fatbin=fatbin("sm_80"),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for word_size, machine in (("--32", "elf_i386"), ("--64", "elf_x86_64")):
+            source = b".globl function\nfunction: ret\n"
+            if subprocess.run(["as", word_size], input=source, cwd=folder, check=False).returncode:
+                continue  # Not an x86 assembler.
+            command = ["ld", "-m", machine, "-shared", "--hash-style=sysv", "-z", "noseparate-code"]
+            subprocess.run([*command, "a.out", "-o", "lib"], cwd=folder, check=True)
+            yield from (Path(folder, name).read_bytes() for name in ("a.out", "lib"))
+
+
+def fatbins(_machine):
+    code = fatbin("sm_80", "sm_90a", "compute_100f") + bytes(8) + fatbin("compute_75")
+    yield code
+    yield library(fatbin=code)
+
+
+def caches(machine):
+    for layout in ("old", "compat", "new"):
+        if layout == "new":
+            machine.shared_library(f"{LIB}/glibc-hwcaps/x86-64-v3", "libfast.so.1")
+        command = ["/sbin/ldconfig", "-X", "-c", layout, "-r", machine.root, LIB]
+        subprocess.run(command, check=True, capture_output=True)
+        yield machine.at("/etc/ld.so.cache").read_bytes()
+
+
+def kernel_modules(_machine):
+    signature = b"\x06\x03\x55\x04\x03\x0c\x03key"
+    module = b"\x7fELF\0srcversion=1\0version=580.65.06\0" + signature
+    module += len(signature).to_bytes(12, "big") + b"~Module signature appended~\n"
+    yield from (module, gzip.compress(module), lzma.compress(module))
+    yield subprocess.check_output(["zstd", "-c"], input=module)
+
+
+def snapshots(machine):
+    def take(*arguments):
+        return machine.run("snapshot", *arguments).out.encode()
+
+    yield take()
+    machine.working_gpu(H100, GTX_1080_TI, driver="550.54.14")
+    yield take("--format", "markdown")
+
+    machine.shared_library("/opt/cuda/lib64", "libcudart.so.13", "13.0.88")
+    machine.shared_library("/opt/cuda/lib64", "libcudnn.so.9", "9.14.0")
+    machine.shared_library("/opt/cuda/compat", "libcuda.so.1", "535.54.03")
+    machine.env |= {"LD_LIBRARY_PATH": "/opt/cuda/lib64:/opt/cuda/compat", "CUDA_HOME": "/opt/cuda"}
+    features = {
+        "needs": ["libcudart.so.13", "libcudnn.so.9", "libcublas.so.12"],
+        "imports": ["cudnnCreate", ("newer", "GLIBC_2.99", "libc.so.6")],
+        "fatbin": fatbin("sm_80", "compute_90", isa="9.0"),
+    }
+    yield take(machine.write("/opt/app", program(**features)))
+
+    site = "/venv/lib/python3.12/site-packages"
+    machine.write("/venv/pyvenv.cfg", "home = /usr/bin\nversion = 3.12.3\n")
+    machine.write("/venv/bin/python", program())
+    for name, version in (("torch", "2.9.0+cu130"), ("torchvision", "0.19.0")):
+        metadata = f"Name: {name}\nVersion: {version}\nRequires-Dist: torch==2.4.0\n"
+        machine.write(f"{site}/{name}-{version}.dist-info/METADATA", metadata)
+        machine.write(f"{site}/{name}/__init__.py", "")
+        machine.write(f"{site}/{name}/version.py", f"__version__ = '{version}'\ncuda = '13.0'\n")
+    machine.write(f"{site}/torch/lib/libtorch_cuda.so", library(**features))
+    machine.env["CUDA_VISIBLE_DEVICES"] = "0,7"
+    yield take("--python", "/venv/bin/python")
+
+
+def main(corpus):
+    readers = {
+        "elf": elf_files,
+        "fatbin": fatbins,
+        "ld_cache": caches,
+        "kernel_module": kernel_modules,
+        "snapshot": snapshots,
+    }
+    for reader, make_seeds in readers.items():
+        (corpus / reader).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as root:
+            for number, seed in enumerate(make_seeds(Machine(root))):
+                assert seed, f"seed {number} for {reader} is empty"
+                (corpus / reader / f"seed-{number}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
