@@ -68,7 +68,8 @@ size_t ElfFile::symbol_count() const {
 std::vector<ElfImport> ElfFile::imports() const {
   // A library's undefined symbols come before the hashed ones, which spares reading the rest.
   // That fails for a program, and where nothing is exported and the boundary is given as 1.
-  const uint64_t first_hashed = read_u32(gnu_hash_, 4);
+  const uint64_t room = symbols_.size() / (target_.is_64_bit ? 24 : 16);
+  const uint64_t first_hashed = std::min<uint64_t>(read_u32(gnu_hash_, 4), room);
   const uint64_t end =
       first_hashed > 1 && !is_executable_ ? std::min(first_hashed, symbol_limit) : symbol_count();
   std::vector<ElfImport> imports;
