@@ -34,7 +34,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   for (const catalog::Capability gpu : {52, 87, 90, 121}) {
     // What was not read may hold the missing code.
-    fuzz::require(fit_of(code, gpu, Version{12, 4}).fit != Fit::no || !code.damage);
+    fuzz::require(fit_of(code, gpu, std::nullopt).fit != Fit::no || !code.damage);
   }
   return 0;
 }
