@@ -1,5 +1,6 @@
 #include "base/lists.hpp"
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "machine/queries.hpp"
 #include "report/overview.hpp"
 
@@ -65,7 +66,8 @@ std::vector<ListedComponent> list_components(const Snapshot& machine) {
 
   const CudaToolkit* toolkit = active_toolkit(machine);
   for (const Compiler& compiler : machine.compilers) {
-    listed.push_back({.component = {compiler.family, compiler.version, compiler.path, "system"}});
+    listed.push_back({.component = {compiler.family, compiler.version, compiler.path,
+                                    contains(compiler.path, "-conda-") ? "conda" : "system"}});
     if (toolkit != nullptr && toolkit->nvcc && toolkit->nvcc->host_compiler == compiler.path)
       listed.back().used_by = {"nvcc"};
   }

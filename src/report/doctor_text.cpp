@@ -191,7 +191,7 @@ std::string devices(const Snapshot& machine, Style style) {
         .end_line()
         .add(msg("devices.not_a_toolkit"), Tone::dim)
         .end_line();
-  if (const auto& failed = machine.nvidia.nvml_failure)
+  if (const auto failed = nvml_problem(machine))
     page.gap().add(msg("vendor-library-failed.message").because(*failed), Tone::yellow).end_line();
   return page.text();
 }

@@ -166,7 +166,7 @@ Json unknown_devices(const Snapshot& machine) {
 std::string devices(const Snapshot& machine) {
   return document({{"devices", devices_in(machine)},
                    {"devices_unknown", unknown_devices(machine)},
-                   {"problem", of(machine.nvidia.nvml_failure)}});
+                   {"problem", of(nvml_problem(machine))}});
 }
 
 std::string doctor(const Snapshot& machine, const Diagnosis& diagnosis) {

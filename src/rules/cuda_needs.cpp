@@ -133,4 +133,14 @@ std::optional<Version> usable_cuda(const Snapshot& machine) {
   return cuda;
 }
 
+std::optional<Message> nvml_problem(const Snapshot& machine) {
+  const NvidiaFacts& nvidia = machine.nvidia;
+  if (nvidia.nvml_failure || !nvidia.nvml_error) return nvidia.nvml_failure;
+  constexpr std::string_view driver_not_loaded = "9";
+  const auto code = nvidia.nvml_error->arguments.find("code");
+  const bool is_expected =
+      code == nvidia.nvml_error->arguments.end() || code->second == driver_not_loaded;
+  return is_expected && devices_of(machine, "nvidia").empty() ? std::nullopt : nvidia.nvml_error;
+}
+
 }  // namespace accelup

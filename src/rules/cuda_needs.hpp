@@ -32,5 +32,7 @@ std::vector<const Library*> driver_libraries(const Snapshot& machine, std::strin
 bool is_compat(const Snapshot& machine, const LibraryFile& file);
 /// As `driver_cuda`, or more where a newer forward-compatibility driver is what loads.
 std::optional<Version> usable_cuda(const Snapshot& machine);
+/// How NVML failed, unless it only said that a machine with no GPU has no driver.
+std::optional<Message> nvml_problem(const Snapshot& machine);
 
 }  // namespace accelup

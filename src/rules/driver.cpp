@@ -69,14 +69,7 @@ void driver_too_old(const Snapshot& machine, Verdict& verdict) {
 }
 
 void vendor_library_failed(const Snapshot& machine, Verdict& verdict) {
-  const NvidiaFacts& nvidia = machine.nvidia;
-  auto what = nvidia.nvml_failure;
-  if (!what && nvidia.nvml_error) {
-    // "Driver not loaded" is the right answer where there is no GPU.
-    const auto code = nvidia.nvml_error->arguments.find("code");
-    const bool is_expected = code == nvidia.nvml_error->arguments.end() || code->second == "9";
-    if (!is_expected || !devices_of(machine, "nvidia").empty()) what = nvidia.nvml_error;
-  }
+  const auto what = nvml_problem(machine);
   if (!what) return;
   Finding& finding =
       verdict.warning(msg("vendor-library-failed.message").because(*what)).about("driver");
