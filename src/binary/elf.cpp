@@ -205,7 +205,7 @@ std::string_view ElfFile::constants() const {
   // A file cannot make a search for text in it take long by being huge.
   constexpr uint64_t search_limit = uint64_t{128} << 20U;
   const ElfSection found = section(".rodata").value_or(ElfSection{0, bytes().size()});
-  return slice(bytes(), found.offset, std::min(found.size, search_limit));
+  return for_scanning(slice(bytes(), found.offset, std::min(found.size, search_limit)));
 }
 
 }  // namespace accelup

@@ -50,16 +50,17 @@ class LibrarySearch::Attempt {
   std::optional<IoError> try_file(const std::string& path, Via via, const SearchEntry& entry = {}) {
     const Binary& binary = search_.binaries_.open(path);
     if (binary.io_error == IoError::link_loop || binary.io_error == IoError::denied) {
-      if (outcome_.hits.empty() && !obstacle_) obstacle_ = binary.damage;
+      if (outcome_.hits.empty() && !obstacle_) obstacle_ = naming(path, binary.damage);
       return binary.io_error;
     }
     if (binary.io_error == IoError::not_found) return binary.io_error;
     if (binary.target && binary.target != search_.loader_.target()) {
-      if (outcome_.hits.empty()) add_once(outcome_.passed_over, path);
+      if (outcome_.hits.empty()) add_once(outcome_.passed_over, search_.plain_path(path));
     } else if (binary.elf && binary.elf->is_shared_library()) {
       add_hit(path, binary, via, entry);
     } else if (outcome_.hits.empty()) {
-      outcome_.damage = binary.elf ? msg("elf.not_a_library", {{"path", path}}) : binary.damage;
+      outcome_.damage =
+          naming(path, binary.elf ? msg("elf.not_a_library", {{"path", path}}) : binary.damage);
     }
     return std::nullopt;
   }
@@ -70,6 +71,11 @@ class LibrarySearch::Attempt {
   }
 
  private:
+  [[nodiscard]] Message naming(const std::string& path, Message damage) const {
+    damage.arguments["path"] = search_.plain_path(path);
+    return damage;
+  }
+
   void add_hit(const std::string& path, const Binary& binary, Via via, const SearchEntry& entry) {
     const auto is_same = [&](const Hit& hit) {
       return hit.binary->info.identity == binary.info.identity;
@@ -160,15 +166,15 @@ SearchOutcome LibrarySearch::find_at(const std::string& path) const {
   return attempt.take();
 }
 
+std::string LibrarySearch::plain_path(const std::string& path) const {
+  if (!contains(path, "/../")) return path;
+  return path::join(binaries_.files().resolved(path::parent(path)), path::name(path));
+}
+
 LibraryFile LibrarySearch::describe_file(const std::string& path, const Binary& binary) const {
-  const FileSystem& files = binaries_.files();
-  LibraryFile file;
-  file.path = contains(path, "/../")
-                  ? path::join(files.resolved(path::parent(path)), path::name(path))
-                  : path;
-  file.real_path = files.resolved(path);
-  file.size = binary.info.size;
-  return file;
+  return {.path = plain_path(path),
+          .real_path = binaries_.files().resolved(path),
+          .size = binary.info.size};
 }
 
 }  // namespace accelup

@@ -63,11 +63,13 @@ class LibrarySearch {
   /// For a name with a slash, which is not searched for.
   [[nodiscard]] SearchOutcome find_at(const std::string& path) const;
 
-  /// A path as users should see it: absolute, and with no `..`.
   [[nodiscard]] LibraryFile describe_file(const std::string& path, const Binary& binary) const;
 
  private:
   class Attempt;
+
+  /// A path as users should see it, with no `..`.
+  [[nodiscard]] std::string plain_path(const std::string& path) const;
 
   const Host& host_;
   Binaries& binaries_;

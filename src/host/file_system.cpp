@@ -26,6 +26,10 @@ Message describe(IoError error, const std::string& path) {
   return msg("io.unreadable", {{"path", path}}).because(reason_for(error));
 }
 
+IoResult<std::vector<std::string>> FileSystem::list(const std::string& path) const {
+  return list_matching(path, "", "");
+}
+
 bool FileSystem::exists(const std::string& path) const { return static_cast<bool>(stat(path)); }
 
 bool FileSystem::is_file(const std::string& path) const {
@@ -48,11 +52,8 @@ std::vector<std::string> FileSystem::names_in(const std::string& folder) const {
 
 std::vector<std::string> FileSystem::matching(const std::string& folder, std::string_view prefix,
                                               std::string_view suffix) const {
-  std::vector<std::string> paths;
-  for (const std::string& name : names_in(folder)) {
-    if (name.starts_with(prefix) && name.ends_with(suffix))
-      paths.push_back(path::join(folder, name));
-  }
+  auto paths = list_matching(folder, prefix, suffix).value_or({});
+  for (std::string& name : paths) name = path::join(folder, name);
   return paths;
 }
 

@@ -48,6 +48,10 @@ struct MappedFile {
   std::shared_ptr<const void> keeper;
 };
 
+/// Mapped files are read a page at a time, which suits headers and tables: read-ahead would pull
+/// in a gigabyte to answer for one environment. This turns it back on for a scan.
+std::string_view for_scanning(std::string_view mapped_bytes);
+
 /// For small reads scattered over a large file, where a mapping would pay a page fault for each.
 class Reader {
  public:
@@ -68,8 +72,9 @@ class FileSystem {
   [[nodiscard]] virtual IoResult<FileInfo> stat(const std::string& path) const = 0;
   [[nodiscard]] virtual std::optional<std::string> read_link(const std::string& path) const = 0;
   [[nodiscard]] virtual IoResult<std::string> real_path(const std::string& path) const = 0;
-  /// A folder's names, sorted.
-  [[nodiscard]] virtual IoResult<std::vector<std::string>> list(const std::string& path) const = 0;
+  /// A folder's names that start and end as given, sorted.
+  [[nodiscard]] virtual IoResult<std::vector<std::string>> list_matching(
+      const std::string& path, std::string_view prefix, std::string_view suffix) const = 0;
   /// A regular file's first `limit` bytes.
   [[nodiscard]] virtual IoResult<std::string> read(const std::string& path, size_t limit) const = 0;
   [[nodiscard]] virtual IoResult<MappedFile> map(const std::string& path) const = 0;
@@ -81,6 +86,7 @@ class FileSystem {
   /// Whether a process holds a Unix socket. It is not spoken to.
   [[nodiscard]] virtual IoResult<bool> is_socket_bound(const std::string& path) const = 0;
 
+  [[nodiscard]] IoResult<std::vector<std::string>> list(const std::string& path) const;
   [[nodiscard]] bool exists(const std::string& path) const;
   [[nodiscard]] bool is_file(const std::string& path) const;
   [[nodiscard]] bool is_folder(const std::string& path) const;

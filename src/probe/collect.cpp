@@ -167,10 +167,11 @@ Result<Snapshot> collect_binary(Host host, const std::string& file) {
        },
        [&] { probe_devices(probe, Depth::architectures, machine); }});
   if (!binary.elf && !code) return Error{binary.damage, msg("inspect.hint")};
-  if (code) {
+  // A program runs only if its own libraries do. A library with kernels speaks for itself.
+  if (code && !(binary.elf && binary.elf->is_executable())) {
     entry.gpu_code.push_back(std::move(*code));
   } else {
-    add_gpu_code(probe, entry);  // A program may keep all its kernels in libraries of its own.
+    add_gpu_code(probe, entry);
   }
   machine.entry_points.push_back(std::move(entry));
   identify_loaded_files(probe, {}, machine);

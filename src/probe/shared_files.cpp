@@ -36,7 +36,7 @@ std::optional<std::string> winner_of(const Probe& probe, const std::string& path
   });
   constexpr uint64_t hash_limit = uint64_t{2} << 30U;
   if (claims.size() > 1 && file->bytes.size() <= hash_limit) {
-    const std::string hash = record_hash(sha256(file->bytes));
+    const std::string hash = record_hash(sha256(for_scanning(file->bytes)));
     std::erase_if(claims, [&](const Claim& claim) { return claim.library->hash != hash; });
   }
   return claims.size() == 1 ? std::optional(claims.front().package->name) : std::nullopt;

@@ -48,8 +48,13 @@ ListedComponent list_framework(const Snapshot& machine, const Framework& framewo
 
 std::vector<ListedComponent> list_components(const Snapshot& machine) {
   std::vector<ListedComponent> listed;
-  for (const Framework& framework : frameworks_of(machine))
+  for (const Framework& framework : frameworks_of(machine)) {
     listed.push_back(list_framework(machine, framework));
+    for (const Framework& copy : framework.hidden) {
+      listed.push_back(list_framework(machine, copy));
+      listed.back().is_hidden = true;
+    }
+  }
 
   std::vector<ListedComponent> installed;
   for (const Component& component : machine.components)

@@ -81,28 +81,30 @@ std::string shortened(const Snapshot& machine, const std::string& path) {
 }
 
 void add_components(Page& page, const Snapshot& machine, Style style) {
-  constexpr size_t screenful = 12;
+  constexpr size_t screenful = 14;
   auto components = list_components(machine);
   const size_t total = components.size();
   const auto is_idle = [](const ListedComponent& listed) {
-    return listed.used_by.empty() && !listed.variant;
+    return listed.is_hidden || (listed.used_by.empty() && !listed.variant);
   };
   if (!style.is_verbose) {
     std::erase_if(components, [&](auto& listed) {
       return is_idle(listed) && is_one_of(listed.component.name, {"gcc", "clang"});
     });
-    if (components.size() > screenful) std::erase_if(components, is_idle);
+    for (size_t index = components.size(); index-- > 0 && components.size() > screenful;) {
+      if (is_idle(components[index]))
+        components.erase(components.begin() + static_cast<ptrdiff_t>(index));
+    }
   }
   Rows rows;
   for (const ListedComponent& listed : components) {
     const Component& component = listed.component;
-    rows.push_back(
-        {component.name, text_of(component.version), listed.variant.value_or(component.source),
-         (style.is_verbose ? component.path : shortened(machine, component.path)) +
-             (listed.used_by.empty()
-                  ? ""
-                  : "  " +
-                        words(msg("summary.used_by", {{"users", join(listed.used_by, ", ")}})))});
+    std::string place = style.is_verbose ? component.path : shortened(machine, component.path);
+    if (listed.is_hidden) place += "  " + words(msg("summary.hidden"));
+    if (!listed.used_by.empty())
+      place += "  " + words(msg("summary.used_by", {{"users", join(listed.used_by, ", ")}}));
+    rows.push_back({component.name, text_of(component.version),
+                    listed.variant.value_or(component.source), place});
   }
   page.gap().table(rows);
   if (components.size() < total && !components.empty())
@@ -120,6 +122,7 @@ void add_finding(Page& page, const Finding& finding) {
       .end_line();
   for (const Message& line : finding.evidence) page.add("  ").add(line).end_line();
   for (const Finding& effect : finding.consequences) {
+    if (words(effect.message) == words(finding.message)) continue;
     const Message lead =
         effect.id == finding.id ? msg("report.likewise") : msg("report.consequence");
     page.add("  ").add(lead.because(effect.message)).end_line();

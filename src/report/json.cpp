@@ -72,7 +72,8 @@ Json of(const ListedComponent& listed) {
   const Component& component = listed.component;
   return {{"name", of(component.name)},    {"version", of(component.version)},
           {"path", of(component.path)},    {"source", of(component.source)},
-          {"variant", of(listed.variant)}, {"used_by", of(listed.used_by)}};
+          {"variant", of(listed.variant)}, {"used_by", of(listed.used_by)},
+          {"hidden", listed.is_hidden}};
 }
 
 Json of(const Candidate& candidate) {
@@ -202,7 +203,9 @@ std::string inspection(const Inspection& inspected) {
        {"missing_versions", of(entry.missing_versions)},
        {"missing_symbols", of(entry.missing_symbols)},
        {"gpu_code", of(inspected.own_code != nullptr ? *inspected.own_code : GpuCode())},
-       {"library_gpu_code", inspected.own_code != nullptr ? Json::array() : of(entry.gpu_code)},
+       {"library_gpu_code",
+        of(std::vector(entry.gpu_code.begin() + (inspected.own_code != nullptr ? 1 : 0),
+                       entry.gpu_code.end()))},
        {"runs_on", runs_on},
        {"remarks", of(entry.remarks)}});
 }

@@ -15,6 +15,7 @@ struct ListedComponent {
   Component component;
   std::optional<std::string> variant;  ///< `cuda 13.0`, `cpu`.
   std::vector<std::string> used_by;
+  bool is_hidden = false;  ///< A package that `import` never reaches.
 };
 
 /// Frameworks, vendors' products and compilers. Of each product, the copies in use come first.

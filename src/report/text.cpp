@@ -1,5 +1,6 @@
 #include "report/text.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "machine/snapshot_json.hpp"
 #include "report/page.hpp"
@@ -8,13 +9,39 @@
 namespace accelup::text {
 namespace {
 
-/// Drops the libraries that no rule looks at, to fit the size limit of a comment.
+/// Keeps the requirements that apply: those of no extra, or of one that some package asks for.
+void drop_unused_extras(PythonEnvironment& python) {
+  std::vector<std::string> asked;
+  for (const Package& package : python.packages) {
+    for (const Requirement& requirement : package.requirements) {
+      if (!requirement.extra) append(asked, requirement.extras);
+    }
+  }
+  for (Package& package : python.packages) {
+    std::erase_if(package.requirements,
+                  [&](auto& need) { return need.extra && !has(asked, *need.extra); });
+  }
+}
+
+/// Drops what no finding rests on, to fit the size limit of a comment.
 Snapshot abridged(Snapshot machine) {
+  bool is_all_found = true;
   for (EntryPoint& entry : machine.entry_points) {
+    is_all_found &= std::ranges::all_of(entry.libraries,
+                                        [](auto& library) { return library.found.has_value(); });
     if (!entry.missing_symbols.empty() || !entry.missing_versions.empty()) continue;
     std::erase_if(entry.libraries, [](const Library& library) {
       return library.found && !library.found->file.product;
     });
+  }
+  std::erase_if(machine.library_files, [&](const LibraryFile& file) {
+    return is_all_found && file.product != "driver" && file.product != "cudnn" &&
+           std::ranges::none_of(machine.components,
+                                [&](auto& component) { return component.path == file.path; });
+  });
+  if (auto python = machine.python.value()) {
+    drop_unused_extras(*python);
+    machine.python = std::move(*python);
   }
   return machine;
 }

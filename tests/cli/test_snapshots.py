@@ -127,7 +127,7 @@ def test_what_is_no_file_is_refused_without_waiting(tmp_path):
 
 
 def test_the_sample_of_schema_1_opens_whole():
-    """Taken on an H200 with an older cuDNN on LD_LIBRARY_PATH. Never regenerate it."""
+    """Taken on an H100 with an older cuDNN on LD_LIBRARY_PATH. Never regenerate it."""
     report = Report(doctor_from(SAMPLE.read_text()))
     assert report.problems == {"system-library-shadows-wheel": "error"}
     assert report.json["devices"][0]["arch"] == "sm_90"
@@ -135,6 +135,18 @@ def test_the_sample_of_schema_1_opens_whole():
     rewritten = accelup("snapshot", "--keep-names", "--from", SAMPLE).json
     del stored["accelup"]
     assert is_within(stored, rewritten)
+
+
+def test_the_markdown_of_a_full_machine_fits_a_comment():
+    page = accelup("snapshot", "--format", "markdown", "--from", SAMPLE).out
+    assert len(page) < 65536
+    assert doctor_from(page).json == doctor_from(SAMPLE.read_text()).json
+
+
+def test_one_folder_that_upsets_two_frameworks_is_one_finding():
+    finding = Report(doctor_from(SAMPLE.read_text())).finding("system-library-shadows-wheel")
+    assert finding["subjects"] == ["torch", "jax"]
+    assert finding["message"] == "PyTorch will load cuDNN 9.14, but was built for 9.19"
 
 
 def is_within(old, new):

@@ -106,7 +106,8 @@ class LinuxFileSystem final : public FileSystem {
     return walk("/", path, links_left);
   }
 
-  IoResult<std::vector<std::string>> list(const std::string& path) const override {
+  IoResult<std::vector<std::string>> list_matching(const std::string& path, std::string_view prefix,
+                                                   std::string_view suffix) const override {
     const auto native = native_path(path);
     if (!native) return native.error();
     const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(native->c_str()), ::closedir);
@@ -114,7 +115,8 @@ class LinuxFileSystem final : public FileSystem {
     std::vector<std::string> names;
     while (const dirent* entry = ::readdir(folder.get())) {
       const std::string_view name = entry->d_name;
-      if (name != "." && name != "..") names.emplace_back(name);
+      if (name == "." || name == "..") continue;
+      if (name.starts_with(prefix) && name.ends_with(suffix)) names.emplace_back(name);
     }
     std::ranges::sort(names);
     return names;
@@ -145,6 +147,7 @@ class LinuxFileSystem final : public FileSystem {
     if (size == 0) return MappedFile{};
     void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file->descriptor.number(), 0);
     if (start == MAP_FAILED) return last_error();
+    ::madvise(start, size, MADV_RANDOM);
     return MappedFile{{static_cast<const char*>(start), size},
                       std::shared_ptr<void>(start, [size](void* at) { ::munmap(at, size); })};
   }
@@ -251,6 +254,15 @@ class LinuxFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+std::string_view for_scanning(std::string_view mapped_bytes) {
+  constexpr size_t worthwhile = size_t{256} << 10U;
+  if (mapped_bytes.size() < worthwhile) return mapped_bytes;
+  const size_t lead =
+      reinterpret_cast<uintptr_t>(mapped_bytes.data()) % static_cast<size_t>(::getpagesize());
+  ::madvise(const_cast<char*>(mapped_bytes.data()) - lead, mapped_bytes.size() + lead, MADV_NORMAL);
+  return mapped_bytes;
+}
 
 std::unique_ptr<FileSystem> open_file_system(const std::optional<std::string>& root) {
   return std::make_unique<LinuxFileSystem>(root.value_or(""));
