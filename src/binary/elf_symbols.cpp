@@ -28,8 +28,9 @@ std::vector<uint32_t> copied_symbols(const ElfFile& program) {
   const uint64_t count = table.size() / entry_size;
   std::vector<uint32_t> copied;
   for (uint64_t index = count - std::min(count, relocation_limit); index < count; ++index) {
-    if (read_u32(table, index * entry_size + 8) == copy)
+    if (read_u32(table, index * entry_size + 8) == copy) {
       copied.push_back(read_u32(table, index * entry_size + 12));
+    }
   }
   return copied;
 }
@@ -118,8 +119,9 @@ std::optional<uint32_t> ElfFile::find(const Query& query) const {
   const uint64_t filter =
       word(gnu_hash_, 16 + (query.hash / bits & (filter_words - 1)) * word_size());
   const uint32_t second_hash = query.hash >> (read_u32(gnu_hash_, 12) % 32);
-  if ((filter >> (query.hash % bits) & filter >> (second_hash % bits) & 1U) == 0)
+  if ((filter >> (query.hash % bits) & filter >> (second_hash % bits) & 1U) == 0) {
     return std::nullopt;
+  }
 
   const uint64_t buckets_at = 16 + filter_words * word_size();
   const std::string_view chains = slice(gnu_hash_, buckets_at + 4 * buckets);

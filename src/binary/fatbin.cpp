@@ -39,8 +39,9 @@ std::optional<Version> toolkit_in_note(std::string_view bytes) {
 std::optional<Version> toolkit_of_cubin(std::string_view cubin) {
   if (!is_elf(cubin)) return std::nullopt;
   const uint32_t number = read_u32(cubin, 20);
-  if (read_u8(cubin, 8) <= last_old_cubin_abi && number >= 50 && number < 130)
+  if (read_u8(cubin, 8) <= last_old_cubin_abi && number >= 50 && number < 130) {
     return Version{number / 10, number % 10};
+  }
   return toolkit_in_note(cubin);
 }
 

@@ -27,16 +27,18 @@ std::string_view level_table(std::string_view file, std::string_view cache) {
   if (read_u32(extension, 0) != extension_magic) return {};
   for (uint64_t index = 0; index < std::min(read_u32(extension, 4), 64U); ++index) {
     const std::string_view section = slice(extension, 8 + 16 * index, 16);
-    if (read_u32(section, 0) == levels_tag)
+    if (read_u32(section, 0) == levels_tag) {
       return slice(file, read_u32(section, 8), read_u32(section, 12));
+    }
   }
   return {};
 }
 
 Result<std::vector<CacheEntry>, Message> parse_new(std::string_view file, std::string_view cache) {
   const uint64_t count = read_u32(cache, 20);
-  if (count > entry_limit || !fits(cache, new_header_size, count * new_entry_size))
+  if (count > entry_limit || !fits(cache, new_header_size, count * new_entry_size)) {
     return msg("cache.damaged");
+  }
   const std::string_view levels = level_table(file, cache);
   std::vector<CacheEntry> entries;
   entries.reserve(count);

@@ -139,8 +139,9 @@ SearchOutcome LibrarySearch::find(const std::string& name, const SearchOrder& or
   }
   if (!order.skips_default_folders) {
     SearchPath defaults;
-    for (const std::string& folder : loader_.default_folders())
+    for (const std::string& folder : loader_.default_folders()) {
       defaults.push_back({folder, folder, 0});
+    }
     attempt.try_path(&defaults, Via::default_folder, name);
   }
   attempt.blame_obstacle();

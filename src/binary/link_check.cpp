@@ -28,8 +28,9 @@ Scope scope_of(const Process& process, ObjectId id) {
   for (const ObjectId member : members) {
     if (objects[member].elf != nullptr && member != id) scope.files.push_back(objects[member].elf);
   }
-  for (const ObjectId member : process.closure_of(id))
+  for (const ObjectId member : process.closure_of(id)) {
     scope.is_complete &= !objects[member].lacks_a_dependency;
+  }
   // An underlinked library may count on a sibling that is missing.
   scope.is_complete &= !objects[objects[id].group].lacks_a_dependency;
   return scope;
@@ -73,19 +74,23 @@ LinkProblems check_object(const Process& process, ObjectId id,
   for (const ElfImport& import : object.elf->imports()) {
     const ElfFile::Query query(import.name,
                                import.version != nullptr ? import.version->version : "");
-    if (std::ranges::any_of(scope.files, [&](const ElfFile* file) { return file->defines(query); }))
+    if (std::ranges::any_of(scope.files,
+                            [&](const ElfFile* file) { return file->defines(query); })) {
       continue;
+    }
     MissingSymbol missing{std::string(import.name), std::nullopt, object.file.path, std::nullopt};
     if (import.version != nullptr) {
       const LoadedObject* provider = provider_of(process, *import.version);
-      if (provider == nullptr || (lacks(*provider, *import.version) && !import.version->is_weak))
+      if (provider == nullptr || (lacks(*provider, *import.version) && !import.version->is_weak)) {
         continue;
+      }
       missing.version = import.version->version;
       missing.provider = provider->file.path;
     } else {
       missing.provider = guess_provider(import.name);
-      if ((!scope.is_complete && !missing.provider) || is_from_python(process, import.name))
+      if ((!scope.is_complete && !missing.provider) || is_from_python(process, import.name)) {
         continue;
+      }
     }
     problems.symbols.push_back(std::move(missing));
     if (problems.symbols.size() == listed_per_file) break;

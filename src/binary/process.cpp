@@ -71,8 +71,9 @@ void Process::load_preloads(bool is_secure) {
   for (const std::string_view name : split(variable, " :")) preload(name, "LD_PRELOAD");
   const std::string file = host.files->text("/etc/ld.so.preload", 65536);
   for (const std::string_view line : split(file, "\n")) {
-    for (const std::string_view name : split(before(line, "#"), " \t:"))
+    for (const std::string_view name : split(before(line, "#"), " \t:")) {
       preload(name, "/etc/ld.so.preload");
+    }
   }
 }
 
@@ -89,11 +90,13 @@ ObjectId Process::add_object(const std::string& opened_as, const Binary& binary,
     object.elf = &*binary.elf;
     const ElfLinks& links = object.elf->links();
     if (links.soname) object.names.emplace_back(*links.soname);
-    if (links.rpath)
+    if (links.rpath) {
       object.rpath = std::make_shared<SearchPath>(search_->parse(*links.rpath, ":", object.origin));
-    if (links.runpath)
+    }
+    if (links.runpath) {
       object.runpath =
           std::make_shared<SearchPath>(search_->parse(*links.runpath, ":", object.origin));
+    }
   }
   objects_.push_back(std::move(object));
   return objects_.size() - 1;
@@ -179,8 +182,9 @@ void Process::record(Answer answer, Phase phase) {
   const auto is_same_failure = [&](const Library& library) {
     return !library.found && library.name == answer.request.name;
   };
-  if (!answer.is_news || (!answer.object && std::ranges::any_of(requests_, is_same_failure)))
+  if (!answer.is_news || (!answer.object && std::ranges::any_of(requests_, is_same_failure))) {
     return;
+  }
   answer.request.phase = phase;
   requests_.push_back(std::move(answer.request));
 }

@@ -96,8 +96,9 @@ void SystemLoader::read_loader(Binaries& binaries) {
 
 void SystemLoader::read_c_library(Binaries& binaries) {
   std::vector<std::string> candidates = cached("libc.so.6");
-  for (const std::string& folder : default_folders_)
+  for (const std::string& folder : default_folders_) {
     candidates.push_back(path::join(folder, "libc.so.6"));
+  }
   for (const std::string& candidate : candidates) {
     const ElfFile* libc = binaries.elf(candidate);
     if (libc == nullptr || libc->target() != target_) continue;
@@ -179,8 +180,9 @@ const std::vector<std::string>& SystemLoader::places_in(const std::string& folde
     std::vector<std::string> places;
     if (!files_.is_folder(folder)) return places;
     if (has_levels() && files_.is_folder(path::join(folder, "glibc-hwcaps"))) {
-      for (const std::string& level : processor_.levels)
+      for (const std::string& level : processor_.levels) {
         places.push_back(path::join(folder, "glibc-hwcaps/" + level));
+      }
     }
     add_legacy_places(folder, 0, places);
     return places;

@@ -69,8 +69,9 @@ std::optional<Version> cuda_of_driver(const Version& driver) {
   const uint32_t newest = rows.back().version("branch").value_or(Version()).major_number() + 4;
   std::optional<Version> cuda;
   for (const Row& row : rows) {
-    if (row.version("branch") <= driver && driver.major_number() <= newest)
+    if (row.version("branch") <= driver && driver.major_number() <= newest) {
       cuda = row.version("cuda");
+    }
   }
   return cuda;
 }
@@ -78,8 +79,9 @@ std::optional<Version> cuda_of_driver(const Version& driver) {
 std::optional<Version> oldest_driver_for(const Version& cuda) {
   const Row* row = row_for("nvidia/cuda-releases", "cuda", cuda);
   // From 11 on, every minor release runs on its major's first driver.
-  if (row == nullptr && cuda.major_number() >= 11)
+  if (row == nullptr && cuda.major_number() >= 11) {
     row = row_for("nvidia/cuda-releases", "cuda", cuda.first(1));
+  }
   return version_in(row, "min_driver_linux");
 }
 
@@ -109,8 +111,9 @@ std::optional<Capability> oldest_gpu_for(std::string_view product, const Version
   for (const Row& row : table("nvidia/" + std::string(product)).rows()) {
     const Version version = row.version("version").value_or(Version()).first(3);
     const auto floor = parse_capability(row.text("sm_min"));
-    if (!floor || row.is_unchecked("sm_min") || version > release.first(3) || version < nearest)
+    if (!floor || row.is_unchecked("sm_min") || version > release.first(3) || version < nearest) {
       continue;
+    }
     oldest = version == nearest ? std::min(oldest, floor) : floor;
     nearest = version;
   }

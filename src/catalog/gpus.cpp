@@ -71,8 +71,9 @@ std::optional<Capability> parse_capability(std::string_view text) {
   const uint64_t first = version->major_number();
   const bool is_dotted = version->size() == 2 && version->minor_number() < 10;
   const uint64_t capability = is_dotted ? first * 10 + version->minor_number() : first;
-  if ((!is_dotted && version->size() != 1) || capability < 10 || capability > 400)
+  if ((!is_dotted && version->size() != 1) || capability < 10 || capability > 400) {
     return std::nullopt;
+  }
   return static_cast<Capability>(capability);
 }
 
@@ -118,8 +119,9 @@ std::vector<Capability> capabilities_of_name(std::string_view name) {
   for (std::string key = whole; key.size() > 1 && has_digit(key) == has_digit(whole);
        key.resize(key.rfind(' ', key.size() - 2) + 1)) {
     auto found = capabilities_where(models, [&](auto& other) { return other == key; });
-    if (found.empty())
+    if (found.empty()) {
       found = capabilities_where(models, [&](auto& other) { return contains(other, key); });
+    }
     if (!found.empty()) return found;
   }
   return {};

@@ -42,8 +42,9 @@ Result<Host> open_host(const std::optional<std::string>& root) {
             .is_live = !root};
   if (const auto limit = host.variable("ACCELUP_WORKER_TIMEOUT")) {
     const double seconds = std::strtod(limit->c_str(), nullptr);
-    if (!(seconds > 0 && seconds <= 3600))
+    if (!(seconds > 0 && seconds <= 3600)) {
       return Error{msg("host.bad_timeout", {{"value", *limit}})};
+    }
     host.worker_limit = std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
   }
   if (!root) return host;

@@ -94,8 +94,9 @@ Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given) {
   if (auto error = apply_system(machine.system, given)) return *error;
   if (given.python_version) {
     const auto version = Version::parse(*given.python_version);
-    if (!version || version->size() < 2)
+    if (!version || version->size() < 2) {
       return bad_value("--python-version", *given.python_version, "3.12");
+    }
     if (machine.python.is_known()) {
       PythonEnvironment python = *machine.python;
       python.version = version;

@@ -45,8 +45,9 @@ std::string replace_word(std::string_view text, std::string_view word, std::stri
   size_t done = 0;
   for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
     const size_t end = at + word.size();
-    if (at < done || (at > 0 && joins(text[at - 1])) || (end < text.size() && joins(text[end])))
+    if (at < done || (at > 0 && joins(text[at - 1])) || (end < text.size() && joins(text[end]))) {
       continue;
+    }
     replaced.append(text.substr(done, at - done)).append(with);
     done = end;
   }

@@ -56,8 +56,9 @@ class Reader {
   void read(const Json& json, std::vector<T>& items) {
     if (!expect(json.is_array() && json.size() <= list_limit)) return;
     items.resize(json.size());
-    for (size_t index = 0; index < items.size(); ++index)
+    for (size_t index = 0; index < items.size(); ++index) {
       read_at(std::to_string(index), json[index], items[index]);
+    }
   }
 
   void read(const Json& json, std::map<std::string, std::string>& pairs) {

@@ -32,8 +32,9 @@ std::optional<Version> version_from_macros(std::string_view header,
   std::vector<std::string> numbers;
   for (const std::string& macro : macros) {
     auto value = macro_of(header, macro);
-    if (value && !parse_number(*value))
+    if (value && !parse_number(*value)) {
       value = macro_of(header, *value);  // One macro naming another.
+    }
     if (!value || !parse_number(*value)) break;
     numbers.push_back(*value);
   }
@@ -54,8 +55,9 @@ std::optional<Build> probe_build(const Probe& probe, const std::string& folder) 
 
   for (const std::string& source : {cache_entry(cache, "CMAKE_HOME_DIRECTORY").value_or(folder),
                                     folder, path::parent(folder)}) {
-    if (!build.opencv)
+    if (!build.opencv) {
       build.opencv = opencv_header_version(probe, path::join(source, "modules/core/include"));
+    }
   }
   for (const char* name :
        {"CUDA_ARCH_BIN", "CUDA_ARCH_PTX", "CMAKE_CUDA_ARCHITECTURES", "TORCH_CUDA_ARCH_LIST"}) {

@@ -65,8 +65,9 @@ void keep_relevant_packages(const std::vector<Distribution>& distributions,
 void probe_installations(Probe& probe, const std::vector<Distribution>& distributions,
                          Snapshot& machine) {
   std::vector<std::string> host_compilers;
-  for (const Vendor* vendor : vendors())
+  for (const Vendor* vendor : vendors()) {
     append(host_compilers, vendor->probe_toolkits(probe, machine));
+  }
   run_together({[&] { take_inventory(probe, distributions, machine); },
                 [&] { machine.compilers = probe_compilers(probe, host_compilers); }});
 }
@@ -92,9 +93,10 @@ void probe_software(Probe& probe, const Subject& subject,
                   if (!subject.interpreter) return;
                   const PythonProcess process(probe, python, distributions);
                   reading = probe_frameworks(process);
-                  if (subject.extension)
+                  if (subject.extension) {
                     reading.entry_points.push_back(
                         probe_extension_file(process, *subject.extension));
+                  }
                 },
                 [&] { probe_installations(probe, distributions, machine); },
                 [&] {
@@ -160,8 +162,9 @@ Result<Snapshot> collect_binary(Host host, const std::string& file) {
   run_together(
       {[&] { code = read_gpu_code(probe, located); },
        [&] {
-         if (!binary.elf || !(binary.elf->is_executable() || binary.elf->is_shared_library()))
+         if (!binary.elf || !(binary.elf->is_executable() || binary.elf->is_shared_library())) {
            return;
+         }
          entry = program_entry_point(
              Process(probe.search_for(located), located, [](auto) { return true; }), located);
        },

@@ -25,8 +25,9 @@ std::vector<Version> installed_versions(const FileSystem& files, const std::stri
   std::vector<std::string> folders{prefix + "/lib/clang", prefix + "/lib64/clang"};
   if (!is_clang) {
     folders.clear();
-    for (const char* parent : {"/lib/gcc", "/lib64/gcc", "/libexec/gcc"})
+    for (const char* parent : {"/lib/gcc", "/lib64/gcc", "/libexec/gcc"}) {
       append(folders, files.matching(prefix + parent, ""));
+    }
   }
   std::vector<Version> versions;
   for (const std::string& folder : folders) {
@@ -68,8 +69,9 @@ Compiler describe_compiler(Probe& probe, const std::string& program) {
       return {compiler.family, program, exact};
     }
   }
-  if (!candidates.empty() && (compiler.version || candidates.size() == 1))
+  if (!candidates.empty() && (compiler.version || candidates.size() == 1)) {
     compiler.version = candidates.front();
+  }
   return compiler;
 }
 
@@ -100,8 +102,9 @@ std::optional<std::string> started_by_script(const Probe& probe, const std::stri
                      .value_or(probe.host().variable(variable).value_or("?"));
       }
       const std::string program = folder + std::string(word.substr(start.size()));
-      if (program.starts_with('/') && files.is_file(program) && files.resolved(program) != file)
+      if (program.starts_with('/') && files.is_file(program) && files.resolved(program) != file) {
         return program;
+      }
     }
   }
   return std::nullopt;
@@ -133,8 +136,9 @@ std::vector<std::string> find_gcc_without_cxx(const Probe& probe) {
   const FileSystem& files = probe.files();
   std::vector<std::string> found;
   for (const std::string& gcc : files.matching("/usr/bin", "gcc")) {
-    if (is_compiler_name(path::name(gcc)) && !files.exists(replace_all(gcc, "gcc", "g++")))
+    if (is_compiler_name(path::name(gcc)) && !files.exists(replace_all(gcc, "gcc", "g++"))) {
       found.push_back(gcc);
+    }
   }
   return found;
 }
@@ -145,8 +149,9 @@ std::optional<std::string> find_compiler(const Probe& probe, const std::string& 
   if (!probe.host().is_live) add_once(folders, "/usr/bin");
   for (const std::string& folder : folders) {
     std::string program = path::join(folder, name);
-    if (probe.files().is_file(program) && !is_wrapper(probe.files().resolved(program)))
+    if (probe.files().is_file(program) && !is_wrapper(probe.files().resolved(program))) {
       return program;
+    }
   }
   return std::nullopt;
 }
@@ -169,8 +174,9 @@ std::vector<Compiler> probe_compilers(Probe& probe, const std::vector<std::strin
     if (!folder.starts_with("/mnt/c/")) add_once(folders, files.resolved(folder));
   }
   add_once(folders, "/usr/bin");
-  for (const std::string& toolset : files.matching("/opt/rh", ""))
+  for (const std::string& toolset : files.matching("/opt/rh", "")) {
     folders.push_back(toolset + "/root/usr/bin");
+  }
   for (const std::string& folder : folders) {
     for (const std::string& name : files.names_in(folder)) {
       if (is_compiler_name(name)) add(path::join(folder, name), false);

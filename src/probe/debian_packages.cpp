@@ -14,8 +14,9 @@ std::vector<DebianPackage> debian_packages(const Probe& probe, Words prefixes) {
     const std::string name(before(record, "\n"));
     const std::string status = value_of(record, "Status", ':').value_or(" installed");
     if (contains_any(status, {"config-files", "not-installed"}) ||
-        first_where(packages, [&](auto& other) { return other.name == name; }) != nullptr)
+        first_where(packages, [&](auto& other) { return other.name == name; }) != nullptr) {
       continue;
+    }
     const std::string version = value_of(record, "Version", ':').value_or("");
     packages.push_back(
         {name, Version::parse_leading(contains(version, ":") ? after(version, ":") : version),

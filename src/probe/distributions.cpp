@@ -41,12 +41,14 @@ void read_metadata(std::string_view text, const MarkerTarget& target, Package& p
     const std::string_view line = trim(whole_line, "\r");
     if (line.empty()) break;  // The description follows.
     const std::string_view value = trim(after(line, ":"));
-    if (line.starts_with("Version:"))
+    if (line.starts_with("Version:")) {
       package.version = Version::parse(value).value_or(package.version);
+    }
     if (!line.starts_with("Requires-Dist:")) continue;
     auto requirement = parse_requirement(value, target);
-    if (requirement && bears_on_accelerators(requirement->name))
+    if (requirement && bears_on_accelerators(requirement->name)) {
       package.requirements.push_back(std::move(*requirement));
+    }
   }
 }
 
@@ -57,15 +59,17 @@ Distribution read_distribution(Probe& probe, const std::string& folder,
   const std::string name = path::name(is_egg ? path::parent(folder) : folder);
   const std::string_view stem = std::string_view(name).substr(0, name.rfind('.'));
   size_t dash = stem.find('-');
-  while (dash != std::string_view::npos && !Version::parse(stem.substr(dash + 1)))
+  while (dash != std::string_view::npos && !Version::parse(stem.substr(dash + 1))) {
     dash = stem.find('-', dash + 1);
+  }
 
   Distribution distribution;
   Package& package = distribution.package;
   package.name = normalized_name(stem.substr(0, dash));
   package.site = path::parent(folder);
-  if (dash != std::string_view::npos)
+  if (dash != std::string_view::npos) {
     package.version = Version::parse(before(stem.substr(dash + 1), "-py")).value_or(Version());
+  }
   const std::string record = probe.text_or_note(folder + "/RECORD");
   distribution.libraries = libraries_in_record(record, package.site);
   distribution.has_record = !record.empty();
@@ -77,8 +81,9 @@ Distribution read_distribution(Probe& probe, const std::string& folder,
       probe.text_or_note(folder + (name.ends_with(".dist-info") ? "/METADATA" : "/PKG-INFO"),
                          header_limit),
       target, package);
-  if (std::string installer = probe.line(folder + "/INSTALLER"); !installer.empty())
+  if (std::string installer = probe.line(folder + "/INSTALLER"); !installer.empty()) {
     package.installer = std::move(installer);
+  }
   return distribution;
 }
 
@@ -99,8 +104,9 @@ std::vector<Distribution> read_distributions(Probe& probe, const PythonEnvironme
       // pip renames what it is removing to start with a tilde, and leaves it if it is stopped.
       if (name.starts_with('~')) continue;
       if (name.ends_with(".dist-info") || name.ends_with(".egg-info") ||
-          (name == "EGG-INFO" && site.ends_with(".egg")))
+          (name == "EGG-INFO" && site.ends_with(".egg"))) {
         folders.push_back(path::join(site, name));
+      }
     }
   }
   const MarkerTarget target{probe.architecture(), python.version};

@@ -107,8 +107,9 @@ std::optional<GpuCode> read_gpu_code(Probe& probe, const std::string& path) {
 void add_gpu_code(Probe& probe, EntryPoint& entry) {
   std::vector<std::string> paths{entry.path};
   for (const Library& library : entry.libraries) {
-    if (library.found && !catalog::library_family(parse_library_name(library.name).stem))
+    if (library.found && !catalog::library_family(parse_library_name(library.name).stem)) {
       add_once(paths, library.found->file.path);
+    }
   }
   for (const std::string& file : paths) {
     if (auto code = read_gpu_code(probe, file)) entry.gpu_code.push_back(std::move(*code));

@@ -86,8 +86,9 @@ Result<std::string> find_named_interpreter(const Probe& probe, const std::string
   const std::string given = probe.host().absolute(name);
   const auto info = probe.files().stat(given);
   std::optional<std::string> found;
-  if (!contains(name, "/") && !info)
+  if (!contains(name, "/") && !info) {
     found = search_folders(probe, probe.host().folders_in("PATH"), {name});
+  }
   if (info && info->type == FileType::folder) {
     found = interpreter_in(probe, path::join(given, "bin"));
     if (!found) found = interpreter_in(probe, given);
@@ -98,8 +99,9 @@ Result<std::string> find_named_interpreter(const Probe& probe, const std::string
   const auto is_named_python = [](const std::string& file) {
     return starts_with_any(path::name(file), {"python", "pypy"});
   };
-  if (found && (is_named_python(*found) || is_named_python(probe.files().resolved(*found))))
+  if (found && (is_named_python(*found) || is_named_python(probe.files().resolved(*found)))) {
     return *found;
+  }
   const Message refusal = msg("python.not_found", {{"path", name}});
   return Error{info || found ? refusal : refusal.because(describe(info.error(), given)),
                msg("python.hint")};
@@ -108,20 +110,23 @@ Result<std::string> find_named_interpreter(const Probe& probe, const std::string
 std::optional<std::string> find_active_interpreter(const Probe& probe) {
   std::vector<std::string> folders;
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (const auto prefix = probe.host().variable(variable))
+    if (const auto prefix = probe.host().variable(variable)) {
       folders.push_back(probe.host().absolute(*prefix + "/bin"));
+    }
   }
   const std::vector<std::string> on_path = probe.host().folders_in("PATH");
   // Where both are active, the one that was activated last leads PATH.
   if (folders.size() == 2 && has(on_path, folders.front()) &&
-      std::ranges::find(on_path, folders.back()) < std::ranges::find(on_path, folders.front()))
+      std::ranges::find(on_path, folders.back()) < std::ranges::find(on_path, folders.front())) {
     std::swap(folders.front(), folders.back());
+  }
   bool is_image_tried = probe.host().is_live;
   // The PATH that an image sets is not among its files, so its usual environments are tried,
   // after those that the caller chose and before the system's.
   const auto try_image = [&] {
-    if (!std::exchange(is_image_tried, true))
+    if (!std::exchange(is_image_tried, true)) {
       append(folders, {"/opt/venv/bin", "/opt/conda/bin", "/app/.venv/bin", "/venv/bin"});
+    }
   };
   for (const std::string& folder : on_path) {
     if (is_one_of(folder, {"/usr/local/bin", "/usr/bin", "/bin"})) try_image();

@@ -22,8 +22,9 @@ class Identifier {
       : probe_(probe), distributions_(distributions) {
     for (const Distribution& distribution : distributions) {
       for (const RecordedLibrary& library : distribution.libraries) {
-        if (is_vendor_library(library.path))
+        if (is_vendor_library(library.path)) {
           owners_.emplace(key_of(library.path), &distribution.package);
+        }
       }
     }
     if (!machine.python.is_known()) return;
@@ -95,8 +96,9 @@ std::vector<std::string> folders_to_list(Probe& probe, const Snapshot& machine) 
   std::vector<std::string> folders = probe.host().folders_in("LD_LIBRARY_PATH");
   for (const Vendor* vendor : vendors()) append(folders, vendor->library_folders(probe, machine));
   for (const CacheEntry& entry : loader.cache()) {
-    if (starts_with_any(entry.name, {"libcu", "libn", "libopencv"}))
+    if (starts_with_any(entry.name, {"libcu", "libn", "libopencv"})) {
       add_once(folders, path::parent(entry.path));
+    }
   }
   append(folders, machine.configured_folders);
   append(folders, loader.default_folders());
@@ -104,10 +106,12 @@ std::vector<std::string> folders_to_list(Probe& probe, const Snapshot& machine) 
   folders.push_back(machine.system.home + "/.local/lib");
   for (const std::string& place :
        {std::string("/opt"), std::string("/usr/local"), machine.system.home}) {
-    for (const std::string& root : probe.files().matching(place, "opencv"))
+    for (const std::string& root : probe.files().matching(place, "opencv")) {
       append(folders, {root + "/lib", root + "/lib64", root + "/build/lib"});
-    for (const std::string& root : probe.files().matching(place, "nccl"))
+    }
+    for (const std::string& root : probe.files().matching(place, "nccl")) {
       folders.push_back(root + "/build/lib");
+    }
   }
 
   std::set<std::string> seen;
@@ -147,13 +151,15 @@ FolderContents list_folder(Probe& probe, const std::string& folder, Identifier& 
       Component opencv = describe_opencv(probe, file);
       // Installing a release over another leaves both, each under several names.
       if (std::ranges::none_of(contents.opencv,
-                               [&](auto& other) { return other.version == opencv.version; }))
+                               [&](auto& other) { return other.version == opencv.version; })) {
         contents.opencv.push_back(std::move(opencv));
+      }
     }
     // Only a versioned name counts as installed. The shortest, the soname, sorts first.
     if (name.ends_with(".so") || !starts_with_any(name, {"libcu", "libn"}) ||
-        !Identifier::is_vendor_library(name))
+        !Identifier::is_vendor_library(name)) {
       continue;
+    }
     const auto info = probe.files().stat(file);
     if (!info || info->type != FileType::regular) continue;
     LibraryFile library{
@@ -180,8 +186,9 @@ void take_inventory(Probe& probe, const std::vector<Distribution>& distributions
     append(machine.library_files, std::move(folder.libraries));
     append(opencv, std::move(folder.opencv));
   }
-  for (const Vendor* vendor : vendors())
+  for (const Vendor* vendor : vendors()) {
     append(machine.components, vendor->components(probe, machine));
+  }
   append(machine.components, std::move(opencv));
 }
 

@@ -40,16 +40,18 @@ std::vector<std::string> start_up_files(const Probe& probe, const std::string& h
   if (const auto conda = probe.host().variable("CONDA_PREFIX")) {
     append(found, files.matching(*conda + "/etc/conda/activate.d", "", ".sh"));
   }
-  if (const auto venv = probe.host().variable("VIRTUAL_ENV"))
+  if (const auto venv = probe.host().variable("VIRTUAL_ENV")) {
     found.push_back(*venv + "/bin/activate");
+  }
   return found;
 }
 
 /// Tcl's comments start with `#` and Lua's with `--`. Their lines stay, so that numbers hold.
 std::string without_comments(std::string_view text) {
   std::string code;
-  for (const std::string_view line : split_keeping_empty(text, "\n"))
+  for (const std::string_view line : split_keeping_empty(text, "\n")) {
     code.append(starts_with_any(trim(line), {"#", "--"}) ? "" : line).append("\n");
+  }
   return text.empty() ? "" : code;
 }
 
@@ -60,8 +62,9 @@ size_t module_match(std::string_view name, std::string_view text, const Origin& 
   size_t longest = 0;
   for (const std::string_view word : split(text, " \t\r\n\"'(),{}[]:")) {
     const bool is_specific = std::ranges::count(word, '/') >= 2;
-    if (word == wanted.value || (is_specific && path::is_inside(wanted.value, word)))
+    if (word == wanted.value || (is_specific && path::is_inside(wanted.value, word))) {
       longest = std::max(longest, word.size() + 2);
+    }
   }
   const std::string value = to_lower(wanted.value);
   const auto parts = split(name, "/");
@@ -104,8 +107,9 @@ std::vector<Origin> probe_origins(const Probe& probe, const Snapshot& machine) {
       const auto is_same = [&](auto& other) {
         return other.variable == name && other.value == entry;
       };
-      if (name.starts_with("LD_") && std::ranges::none_of(wanted, is_same))
+      if (name.starts_with("LD_") && std::ranges::none_of(wanted, is_same)) {
         wanted.push_back({.variable = name, .value = std::string(entry)});
+      }
     }
   }
   std::vector<Origin> origins;
@@ -118,11 +122,13 @@ std::vector<Origin> probe_origins(const Probe& probe, const Snapshot& machine) {
     const std::string value = path::tidy(trim(entry.value, "\r"));
     std::vector<Origin> lines;
     for (auto line = shell.origins().rbegin(); line != shell.origins().rend(); ++line) {
-      if (line->variable == entry.variable && path::tidy(line->value) == value)
+      if (line->variable == entry.variable && path::tidy(line->value) == value) {
         lines.push_back({entry.variable, entry.value, line->file, line->line, std::nullopt});
+      }
     }
-    if (auto from_module = module_behind(probe, machine, entry, !lines.empty()))
+    if (auto from_module = module_behind(probe, machine, entry, !lines.empty())) {
       origins.push_back(std::move(*from_module));
+    }
     append(origins, std::move(lines));
   }
   return origins;

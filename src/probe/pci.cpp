@@ -21,8 +21,9 @@ Fact<std::vector<Device>> probe_pci_devices(const Probe& probe) {
   if (!addresses) {
     // Sandboxes and small boards have no PCI bus at all.
     if (probe.host().is_live && addresses.error() == IoError::not_found &&
-        probe.is_populated("/sys"))
+        probe.is_populated("/sys")) {
       return devices;
+    }
     return Fact<std::vector<Device>>::unknown(addresses.error() == IoError::not_found
                                                   ? msg("unknown.no_sys")
                                                   : describe(addresses.error(), bus_folder));
@@ -52,8 +53,9 @@ std::vector<std::string> pci_device_ids(const Probe& probe, std::string_view ven
   std::vector<std::string> ids;
   for (const std::string& device : probe.files().matching(bus_folder, "")) {
     if (read_id(probe, device, "vendor") == vendor_id &&
-        read_id(probe, device, "class").starts_with(class_id))
+        read_id(probe, device, "class").starts_with(class_id)) {
       ids.push_back(read_id(probe, device, "device"));
+    }
   }
   return ids;
 }

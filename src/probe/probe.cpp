@@ -37,8 +37,9 @@ bool Probe::is_populated(const std::string& folder) const {
 
 std::vector<std::string> Probe::list_or_note(const std::string& folder) {
   auto names = files().list(folder);
-  if (!names && names.error() != IoError::not_found)
+  if (!names && names.error() != IoError::not_found) {
     note_unreadable(describe(names.error(), folder));
+  }
   return std::move(names).value_or({});
 }
 

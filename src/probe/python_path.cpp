@@ -21,8 +21,9 @@ std::optional<std::string> library_name(const FileSystem& files, const std::stri
       const auto named = version_in_name(folder);
       // conda links python3.1 to python3.11, and the higher number is the real one.
       if (!named || (version && !named->agrees_with(*version)) ||
-          (best && named <= version_in_name(*best)))
+          (best && named <= version_in_name(*best))) {
         continue;
+      }
       if (files.is_folder(folder)) best = path::name(folder);
     }
   }
@@ -35,8 +36,9 @@ class PathBuilder {
 
   bool add(const std::string& folder) {
     const auto info = probe_.files().stat(folder);
-    if (!info && info.error() != IoError::not_found)
+    if (!info && info.error() != IoError::not_found) {
       probe_.note_unreadable(describe(info.error(), folder));
+    }
     if (!info || info->type != FileType::folder || has(seen_, info->identity)) return false;
     seen_.push_back(info->identity);
     folders_.push_back(contains(folder, "..") ? probe_.files().resolved(folder)
@@ -51,8 +53,9 @@ class PathBuilder {
       if (path::name(file).starts_with('.')) continue;
       const std::string text = probe_.text_or_note(file, 262144);
       for (const std::string_view line : lines_of(text)) {
-        if (!starts_with_any(line, {"#", "import ", "import\t"}) && !trim(line).empty())
+        if (!starts_with_any(line, {"#", "import ", "import\t"}) && !trim(line).empty()) {
           add(path::join(site, trim(line)));
+        }
       }
     }
     for (const std::string& finder : probe_.files().matching(site, "__editable__", "_finder.py")) {
@@ -66,8 +69,9 @@ class PathBuilder {
       add_site("/usr/local/lib/" + library + "/dist-packages");
       add_site("/usr/lib/python3/dist-packages");
       add_site("/usr/lib/" + library + "/dist-packages");
-      if (!probe_.files().is_folder("/usr/lib/python3/dist-packages"))
+      if (!probe_.files().is_folder("/usr/lib/python3/dist-packages")) {
         add_prefix("/usr/local", library);
+      }
     }
     for (const char* lib : {"lib/", "lib64/"}) {
       const std::string site = path::join(prefix, lib + library + "/site-packages");
@@ -121,8 +125,9 @@ PythonEnvironment read_environment(Probe& probe, const std::string& interpreter)
   const std::string bin = path::parent(interpreter);
   const std::string above = path::parent(contains(bin, "..") ? files.resolved(bin) : bin);
   for (const std::string& folder : {bin, above}) {
-    if (files.exists(path::join(folder, "pyvenv.cfg")))
+    if (files.exists(path::join(folder, "pyvenv.cfg"))) {
       config = probe.text_or_note(path::join(folder, "pyvenv.cfg"), 65536);
+    }
   }
   const std::string real = files.resolved(interpreter);
   std::string base = host.variable("PYTHONHOME").value_or(path::parent(path::parent(real)));
@@ -137,16 +142,18 @@ PythonEnvironment read_environment(Probe& probe, const std::string& interpreter)
   for (const char* key : {"version", "version_info"}) {
     const auto stated =
         Version::parse_leading(value_of(config.value_or(""), key, '=').value_or(""));
-    if (stated && (!python.version || stated->agrees_with(*python.version)))
+    if (stated && (!python.version || stated->agrees_with(*python.version))) {
       python.version = stated;
+    }
   }
   auto found = library_name(files, python.prefix, python.version);
   if (!found && config) found = library_name(files, python.prefix, std::nullopt);
   if (!found && python.prefix == "/usr") found = library_name(files, "/usr/local", python.version);
   // A free-threaded build stands beside the usual one, and has packages of its own.
   if (const std::string own = path::name(real);
-      found && version_in_name(own) && files.is_folder(path::join(python.prefix, "lib/" + own)))
+      found && version_in_name(own) && files.is_folder(path::join(python.prefix, "lib/" + own))) {
     found = own;
+  }
   const std::string library =
       found.value_or("python" + python.version.value_or(Version{3}).first(2).text());
   if (!python.version && found) python.version = version_in_name(*found);
@@ -158,13 +165,15 @@ PythonEnvironment read_environment(Probe& probe, const std::string& interpreter)
   PathBuilder search_path(probe, python.search_path);
   // An empty entry stands for the working folder.
   if (const auto list = host.variable("PYTHONPATH")) {
-    for (const std::string_view entry : split_keeping_empty(*list, ":"))
+    for (const std::string_view entry : split_keeping_empty(*list, ":")) {
       search_path.add(host.absolute(entry));
+    }
   }
   if (config) search_path.add_prefix(python.prefix, library);
   if (config &&
-      to_lower(value_of(*config, "include-system-site-packages", '=').value_or("")) != "true")
+      to_lower(value_of(*config, "include-system-site-packages", '=').value_or("")) != "true") {
     return python;
+  }
   if (!host.variable("PYTHONNOUSERSITE")) {
     const std::string user =
         host.variable("PYTHONUSERBASE").value_or(host.variable("HOME").value_or("") + "/.local");

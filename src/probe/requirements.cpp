@@ -96,8 +96,9 @@ std::optional<Requirement> parse_requirement(std::string_view line, const Marker
                           .extra = marker.extra()};
   rest = trim(rest.substr(name_end));
   if (rest.starts_with('[')) {
-    for (const std::string_view extra : split(before(rest, "]"), "[, "))
+    for (const std::string_view extra : split(before(rest, "]"), "[, ")) {
       requirement.extras.emplace_back(extra);
+    }
     rest = trim(after(rest, "]"));
   }
   if (!rest.starts_with('@')) requirement.specifiers = replace_all(trim(rest, "()"), " ", "");

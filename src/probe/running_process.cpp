@@ -29,8 +29,9 @@ void read_maps(std::string_view maps, RunningProcess& process) {
 Result<RunningProcess> attach_to_process(Host& host, const std::string& id) {
   const std::string folder = "/proc/" + id;
   const auto files = host.files;
-  if (!parse_number(id) || !files->is_folder(folder))
+  if (!parse_number(id) || !files->is_folder(folder)) {
     return Error{msg("process.not_found", {{"pid", id}})};
+  }
   const auto maps = files->read(folder + "/maps", FileSystem::text_limit);
   if (!maps) return Error{describe(maps.error(), folder + "/maps"), msg("process.permission_hint")};
 
@@ -43,8 +44,9 @@ Result<RunningProcess> attach_to_process(Host& host, const std::string& id) {
   host.folder = files->read_link(folder + "/cwd").value_or(host.folder);
   if (const auto variables = files->read(folder + "/environ", FileSystem::text_limit)) {
     host.variables.clear();
-    for (const std::string_view entry : split(*variables, nul))
+    for (const std::string_view entry : split(*variables, nul)) {
       host.variables.emplace(before(entry, "="), after(entry, "="));
+    }
   }
   const auto own_root = files->stat("/");
   const auto its_root = files->stat(folder + "/root");
@@ -65,8 +67,9 @@ std::optional<std::string> interpreter_of(const Probe& probe, const RunningProce
   }
   // Servers rewrite their command line, but the modules that they loaded show the environment.
   for (const std::string& file : process.mapped) {
-    if (is_in_site_packages(file))
+    if (is_in_site_packages(file)) {
       add_once(candidates, std::string(before(file, "/lib/python")) + "/bin/python");
+    }
   }
   const std::string* same = first_where(
       candidates, [&](auto& other) { return probe.files().resolved(other) == process.program; });
@@ -87,8 +90,9 @@ EntryPoint describe_process(Probe& probe, const RunningProcess& process, const S
                               .via = Via::mapped};
     for (const SearchFolder& folder : machine.library_path) {
       if (probe.files().resolved(probe.host().absolute(path::join(folder.entry, library.name))) !=
-          file)
+          file) {
         continue;
+      }
       library.found->folder = folder.entry;
       library.found->position = static_cast<uint32_t>(&folder - machine.library_path.data() + 1);
       break;
@@ -100,8 +104,9 @@ EntryPoint describe_process(Probe& probe, const RunningProcess& process, const S
       }
     }
   }
-  for (const std::string& file : process.deleted)
+  for (const std::string& file : process.deleted) {
     entry.remarks.push_back(msg("process.deleted", {{"path", file}}));
+  }
   add_gpu_code(probe, entry);
   return entry;
 }

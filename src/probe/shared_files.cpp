@@ -50,15 +50,17 @@ void add_unrecorded_clashes(const std::vector<Distribution>& distributions,
     std::map<std::pair<std::string, uint32_t>, std::vector<const Distribution*>> rivals;
     for (const Distribution& distribution : distributions) {
       const Package& package = distribution.package;
-      if (package.name.starts_with("nvidia-" + product + "-cu"))
+      if (package.name.starts_with("nvidia-" + product + "-cu")) {
         rivals[{package.site, package.version.major_number()}].push_back(&distribution);
+      }
     }
     for (const auto& [place, group] : rivals) {
       std::vector<std::string> names;
       for (const Distribution* rival : group) add_once(names, rival->package.name);
       if (names.size() > 1 &&
-          std::ranges::any_of(group, [](auto* rival) { return rival->libraries.empty(); }))
+          std::ranges::any_of(group, [](auto* rival) { return rival->libraries.empty(); })) {
         shared.push_back({place.first + "/nvidia/" + product + "/lib", names, std::nullopt});
+      }
     }
   }
 }
@@ -70,8 +72,9 @@ std::vector<SharedFile> find_shared_files(const Probe& probe,
   std::map<std::string, std::vector<Claim>> claims;
   for (const Distribution& distribution : distributions) {
     if (!bears_on_accelerators(distribution.package.name)) continue;
-    for (const RecordedLibrary& library : distribution.libraries)
+    for (const RecordedLibrary& library : distribution.libraries) {
       claims[library.path].push_back({&distribution.package, &library});
+    }
   }
   // The largest file stands for each set of distributions.
   std::map<std::vector<std::string>, const std::vector<Claim>*> largest;
@@ -80,8 +83,9 @@ std::vector<SharedFile> find_shared_files(const Probe& probe,
     for (const Claim& claim : claimants) add_once(names, claim.package->name);
     if (names.size() < 2) continue;
     const auto*& chosen = largest[names];
-    if (chosen == nullptr || chosen->front().library->size < claimants.front().library->size)
+    if (chosen == nullptr || chosen->front().library->size < claimants.front().library->size) {
       chosen = &claimants;
+    }
   }
   std::vector<SharedFile> shared;
   for (const auto& [names, claimants] : largest) {

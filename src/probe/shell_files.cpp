@@ -74,8 +74,9 @@ ShellReader::ShellReader(const Host& host, const std::string& home,
 }
 
 void ShellReader::read_file(const std::string& file) {
-  if (read_.size() >= file_limit || !host_.files->is_file(file) || !read_.insert(file).second)
+  if (read_.size() >= file_limit || !host_.files->is_file(file) || !read_.insert(file).second) {
     return;
+  }
   const std::string text = host_.files->text(file, file_size_limit);
   Origin place{.file = file};
   std::string continued;
@@ -102,8 +103,9 @@ void ShellReader::read_command(Command words, const Origin& place) {
   };
   words.erase(words.begin(), std::ranges::find_if_not(words, is_filler));
   // csh puts a command straight after its condition.
-  if (has(words, "setenv") && words[0].starts_with("if"))
+  if (has(words, "setenv") && words[0].starts_with("if")) {
     words.erase(words.begin(), std::ranges::find(words, "setenv"));
+  }
   if (words.empty()) return;
   if (words.size() >= 2 && is_one_of(words[0], {"source", ".", "\\."})) {
     read_file(path::tidy(path::join(path::parent(place.file), expand(words[1], ""))));
@@ -126,8 +128,9 @@ void ShellReader::read_command(Command words, const Origin& place) {
 
 void ShellReader::assign(std::string_view name, const Command& values, const Origin& place) {
   std::vector<std::string> expanded;
-  for (const std::string_view value : values)
+  for (const std::string_view value : values) {
     expanded.push_back(expand(value, has(watched_, name) ? name : ""));
+  }
   const std::string whole = join(expanded, ":");
   if (!has(watched_, name)) {
     // What a command printed is best known from the variable as it is now.

@@ -16,8 +16,9 @@ std::optional<std::string> python_of_script(const Probe& probe, const std::strin
   const auto lines = lines_of(head);
   if (!head.starts_with("#!")) return std::nullopt;
   // Installers go through the shell where the interpreter's path is long or has a space.
-  if (lines.size() > 1 && lines[1].starts_with("'''exec' "))
+  if (lines.size() > 1 && lines[1].starts_with("'''exec' ")) {
     return std::string(trim(before(after(lines[1], " "), " \"$0\""), "'\""));
+  }
   for (const std::string_view word : split(lines.front().substr(2), " \t")) {
     if (path::name(word).starts_with("python")) return std::string(word);
   }
@@ -36,8 +37,9 @@ Result<std::optional<std::string>> classify(Probe& probe, const std::string& fil
   }
   const Binary& binary = probe.binaries().open(file);
   if (binary.io_error) return Error{binary.damage};
-  if (binary.elf && binary.elf->is_executable() && find_named_interpreter(probe, file))
+  if (binary.elf && binary.elf->is_executable() && find_named_interpreter(probe, file)) {
     return Choice(file);
+  }
   if (binary.elf && is_python_extension(*binary.elf, file)) {
     subject.extension = file;
     return Choice("");
@@ -48,8 +50,9 @@ Result<std::optional<std::string>> classify(Probe& probe, const std::string& fil
   }
   const auto named = python_of_script(probe, file);
   // People run `python train.py`, whatever stale first line it has.
-  if (file.ends_with(".py") && (!named || !find_named_interpreter(probe, *named)))
+  if (file.ends_with(".py") && (!named || !find_named_interpreter(probe, *named))) {
     return Choice("");
+  }
   if (named) return named;
   if (auto shim = find_named_interpreter(probe, file)) return Choice(*shim);
   for (const Vendor* vendor : vendors()) {
@@ -83,8 +86,9 @@ Result<Subject> find_subject(Probe& probe, const Focus& focus, Snapshot& machine
   } else if (python) {
     subject.interpreter = find_active_interpreter(probe);
   }
-  if (!subject.interpreter && subject.extension)
+  if (!subject.interpreter && subject.extension) {
     subject.binary = std::exchange(subject.extension, std::nullopt);
+  }
   return subject;
 }
 

@@ -17,8 +17,9 @@ void read_distribution(const Probe& probe, System& system) {
 
 Fact<std::string> read_kernel(const Probe& probe) {
   std::string release = probe.line("/proc/sys/kernel/osrelease");
-  if (release.empty())
+  if (release.empty()) {
     release = std::string(before(after(probe.line("/proc/version"), "version "), " "));
+  }
   if (release.empty()) return Fact<std::string>::unknown(msg("unknown.no_proc"));
   return release;
 }
@@ -62,8 +63,9 @@ Fact<bool> read_secure_boot(const Probe& probe) {
 }
 
 Fact<uint64_t> read_shared_memory(const Probe& probe) {
-  if (const auto size = probe.host().is_live ? probe.files().capacity("/dev/shm") : std::nullopt)
+  if (const auto size = probe.host().is_live ? probe.files().capacity("/dev/shm") : std::nullopt) {
     return *size;
+  }
   auto size = Fact<uint64_t>::unknown(msg("unknown.no_proc"));
   const std::string mounts = probe.files().text("/proc/mounts") +
                              probe.files().text("/proc/self/mounts") +
@@ -86,8 +88,9 @@ Fact<std::string> find_docker(const Probe& probe) {
   // The client alone may be for an engine elsewhere.
   const bool has_engine_files =
       probe.files().exists("/etc/docker") || probe.files().exists("/var/lib/docker");
-  if (has_engine_files && probe.files().exists("/usr/bin/docker"))
+  if (has_engine_files && probe.files().exists("/usr/bin/docker")) {
     return std::string("/usr/bin/docker");
+  }
   return Fact<std::string>::absent();
 }
 
@@ -114,8 +117,9 @@ System probe_system(Probe& probe) {
   System system;
   system.architecture = probe.architecture();
   system.kernel = read_kernel(probe);
-  if (system.kernel.is_known() && contains(to_lower(*system.kernel), "microsoft"))
+  if (system.kernel.is_known() && contains(to_lower(*system.kernel), "microsoft")) {
     system.os = Os::wsl;
+  }
   read_distribution(probe, system);
   const auto& glibc = probe.native_loader().glibc();
   system.glibc = glibc ? Fact<Version>(*glibc) : Fact<Version>::unknown(msg("unknown.no_glibc"));

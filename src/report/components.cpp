@@ -10,9 +10,10 @@ namespace {
 bool is_part_of(const Snapshot& machine, const LibraryFile& file, const Component& component) {
   const LibraryFile* main =
       first_where(machine.library_files, [&](auto& other) { return other.path == component.path; });
-  if (main == nullptr)
+  if (main == nullptr) {
     return path::is_inside(file.real_path, component.path) &&
            !is_in_site_packages(file.real_path.substr(component.path.size()));
+  }
   const bool is_beside = path::parent(main->real_path) == path::parent(file.real_path) ||
                          path::parent(main->path) == path::parent(file.path);
   return is_beside && (!file.version || !main->version ||
@@ -23,8 +24,9 @@ ListedComponent list_installed(const Snapshot& machine, const Component& compone
   ListedComponent listed{.component = component};
   for (const EntryPoint& entry : machine.entry_points) {
     const Library* library = library_of_product(entry, component.name);
-    if (library != nullptr && is_part_of(machine, library->found.value().file, component))
+    if (library != nullptr && is_part_of(machine, library->found.value().file, component)) {
       listed.used_by.push_back(entry.name);
+    }
   }
   if (const CudaToolkit* toolkit = active_toolkit(machine); toolkit != nullptr && toolkit->nvcc &&
                                                             component.name == "cuda" &&
@@ -57,8 +59,9 @@ std::vector<ListedComponent> list_components(const Snapshot& machine) {
   }
 
   std::vector<ListedComponent> installed;
-  for (const Component& component : machine.components)
+  for (const Component& component : machine.components) {
     installed.push_back(list_installed(machine, component));
+  }
   // The entry points are in order of importance, so PyTorch's copy leads.
   const auto rank = [&](const ListedComponent& item) {
     const auto first_user = std::ranges::find_if(
@@ -73,8 +76,9 @@ std::vector<ListedComponent> list_components(const Snapshot& machine) {
   for (const Compiler& compiler : machine.compilers) {
     listed.push_back({.component = {compiler.family, compiler.version, compiler.path,
                                     contains(compiler.path, "-conda-") ? "conda" : "system"}});
-    if (toolkit != nullptr && toolkit->nvcc && toolkit->nvcc->host_compiler == compiler.path)
+    if (toolkit != nullptr && toolkit->nvcc && toolkit->nvcc->host_compiler == compiler.path) {
       listed.back().used_by = {"nvcc"};
+    }
   }
   return listed;
 }

@@ -25,12 +25,14 @@ class FactSheet {
     }
     if (machine.python.is_known()) {
       add("python", text_of(machine.python->version) + " " + machine.python->interpreter);
-      for (const Package& package : machine.python->packages)
+      for (const Package& package : machine.python->packages) {
         add("package " + package.name, package.version.text());
+      }
     }
     for (const EntryPoint& entry : machine.entry_points) add_entry_point(entry);
-    for (const Finding& finding : diagnose(machine).findings)
+    for (const Finding& finding : diagnose(machine).findings) {
       add("finding " + finding.id, name_of(finding.severity));
+    }
   }
 
   [[nodiscard]] const std::map<std::string, std::string>& facts() const { return facts_; }
@@ -55,17 +57,19 @@ class FactSheet {
     add("glibc", system.glibc, text_of);
     add("container", system.container, std::identity());
     add("secure boot", system.is_secure_boot_on, [](bool is_on) { return is_on ? "on" : "off"; });
-    if (system.container.is_known())
+    if (system.container.is_known()) {
       add("/dev/shm", system.shared_memory_bytes,
           [](uint64_t size) { return std::to_string(size); });
+    }
   }
 
   void add_devices(const Snapshot& machine) {
     add("driver", machine.nvidia.driver, text_of);
     add("devices", machine.devices, [](auto& devices) { return std::to_string(devices.size()); });
     if (machine.nvidia.nodes.is_known()) {
-      for (const DeviceNode& node : *machine.nvidia.nodes)
+      for (const DeviceNode& node : *machine.nvidia.nodes) {
         add("node " + node.path, name_of(node.access));
+      }
     }
     for (size_t index = 0; machine.devices.is_known() && index < machine.devices->size(); ++index) {
       const Device& device = (*machine.devices)[index];
@@ -86,8 +90,9 @@ class FactSheet {
       add(name + " loads " + library.name,
           file.real_path + (file.version ? " " + file.version->text() : ""));
     }
-    for (const GpuCode& code : entry.gpu_code)
+    for (const GpuCode& code : entry.gpu_code) {
       add(name + " targets", join(main_targets(code), " "));
+    }
   }
 
   std::map<std::string, std::string> facts_;
@@ -109,8 +114,9 @@ std::vector<Difference> differences(const Snapshot& left, const Snapshot& right)
   };
   std::vector<Difference> found;
   for (auto& [name, difference] : all) {
-    if (difference.left != difference.right && !is_one_sided(name))
+    if (difference.left != difference.right && !is_one_sided(name)) {
       found.push_back(std::move(difference));
+    }
   }
   return found;
 }

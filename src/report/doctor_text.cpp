@@ -19,8 +19,9 @@ std::string describe_system(const System& system) {
                                  system.architecture};
   if (system.distro && system.os != Os::gnu_linux) parts.push_back(name_of(system.os));
   if (system.glibc.is_known()) parts.push_back("glibc " + system.glibc->text());
-  if (system.container.is_known())
+  if (system.container.is_known()) {
     parts.push_back(words(msg("summary.in_container", {{"container", *system.container}})));
+  }
   return join(parts, ", ");
 }
 
@@ -44,23 +45,26 @@ void add_devices(const Snapshot& machine, Rows& rows) {
   for (const Device& device : *machine.devices) names.push_back(describe(device));
   for (auto name = names.begin(); name != names.end(); ++name) {
     const auto count = std::ranges::count(names, *name);
-    if (std::ranges::find(names, *name) == name)
+    if (std::ranges::find(names, *name) == name) {
       rows.push_back({label, (count > 1 ? std::to_string(count) + " x " : "") + *name});
+    }
   }
 }
 
 Rows summary_of(const Snapshot& machine) {
   Rows rows{{words(msg("summary.system")), describe_system(machine.system)}};
   add_devices(machine, rows);
-  if (const auto driver = describe_driver(machine))
+  if (const auto driver = describe_driver(machine)) {
     rows.push_back({words(msg("summary.driver")), words(*driver)});
+  }
   if (machine.python.is_known()) {
     rows.push_back({"Python", text_of(machine.python->version) + " (" + machine.python->kind +
                                   ")  " + machine.python->interpreter});
   }
   for (const EntryPoint& entry : machine.entry_points) {
-    if (entry.kind == EntryKind::program || entry.kind == EntryKind::process)
+    if (entry.kind == EntryKind::program || entry.kind == EntryKind::process) {
       rows.push_back({words(msg("summary.program")), entry.path});
+    }
   }
   if (const auto needed = machine.system.is_image ? host_requirements(machine) : std::nullopt) {
     rows.push_back({words(msg("summary.needs")),
@@ -92,8 +96,9 @@ void add_components(Page& page, const Snapshot& machine, Style style) {
       return is_idle(listed) && is_one_of(listed.component.name, {"gcc", "clang"});
     });
     for (size_t index = components.size(); index-- > 0 && components.size() > screenful;) {
-      if (is_idle(components[index]))
+      if (is_idle(components[index])) {
         components.erase(components.begin() + static_cast<ptrdiff_t>(index));
+      }
     }
   }
   Rows rows;
@@ -101,15 +106,17 @@ void add_components(Page& page, const Snapshot& machine, Style style) {
     const Component& component = listed.component;
     std::string place = style.is_verbose ? component.path : shortened(machine, component.path);
     if (listed.is_hidden) place += "  " + words(msg("summary.hidden"));
-    if (!listed.used_by.empty())
+    if (!listed.used_by.empty()) {
       place += "  " + words(msg("summary.used_by", {{"users", join(listed.used_by, ", ")}}));
+    }
     rows.push_back({component.name, text_of(component.version),
                     listed.variant.value_or(component.source), place});
   }
   page.gap().table(rows);
-  if (components.size() < total && !components.empty())
+  if (components.size() < total && !components.empty()) {
     page.add(msg("summary.more", {{"count", std::to_string(total - components.size())}}), Tone::dim)
         .end_line();
+  }
 }
 
 void add_finding(Page& page, const Finding& finding) {
@@ -129,17 +136,19 @@ void add_finding(Page& page, const Finding& finding) {
   }
   for (const FixStep& step : finding.fix) {
     page.add("  ").add(msg("report.fix"), Tone::green).add(" ").add(step.text).end_line();
-    if (const auto command = shell_command(step))
+    if (const auto command = shell_command(step)) {
       page.add("       ").add(*command, Tone::bold).end_line();
+    }
   }
 }
 
 void add_outcome(Page& page, const Diagnosis& diagnosis, Style style) {
   page.gap();
   if (style.is_verbose) {
-    for (const Skipped& skipped : diagnosis.skipped)
+    for (const Skipped& skipped : diagnosis.skipped) {
       page.add(msg("report.skipped_rule", {{"id", skipped.id}}).because(skipped.reason), Tone::dim)
           .end_line();
+    }
   }
   const size_t errors = diagnosis.count(Severity::error);
   const size_t warnings = diagnosis.count(Severity::warning);
@@ -150,9 +159,10 @@ void add_outcome(Page& page, const Diagnosis& diagnosis, Style style) {
                  {{"errors", std::to_string(errors)}, {"warnings", std::to_string(warnings)}}),
              errors > 0 ? Tone::red : Tone::yellow);
   }
-  if (!diagnosis.skipped.empty() && !style.is_verbose)
+  if (!diagnosis.skipped.empty() && !style.is_verbose) {
     page.add(" ").add(msg("report.skipped", {{"count", std::to_string(diagnosis.skipped.size())}}),
                       Tone::dim);
+  }
   page.end_line();
 }
 
@@ -188,14 +198,16 @@ std::string devices(const Snapshot& machine, Style style) {
     }
     page.table(rows);
   }
-  if (const auto driver = describe_driver(machine))
+  if (const auto driver = describe_driver(machine)) {
     page.gap()
         .add(msg("devices.driver").because(*driver))
         .end_line()
         .add(msg("devices.not_a_toolkit"), Tone::dim)
         .end_line();
-  if (const auto failed = nvml_problem(machine))
+  }
+  if (const auto failed = nvml_problem(machine)) {
     page.gap().add(msg("vendor-library-failed.message").because(*failed), Tone::yellow).end_line();
+  }
   return page.text();
 }
 

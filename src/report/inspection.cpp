@@ -14,8 +14,9 @@ GpuFit combined_fit(const Snapshot& machine, const EntryPoint& entry, const Devi
   for (const GpuCode& code : entry.gpu_code) {
     GpuFit fit = capability ? fit_of(code, *capability, driver) : GpuFit();
     // The doctor reports this as a fault of the driver, and so `fit_of` leaves it out.
-    if (runs(fit.fit) && code.toolkit && driver && !runs_on_driver(*code.toolkit, *driver))
+    if (runs(fit.fit) && code.toolkit && driver && !runs_on_driver(*code.toolkit, *driver)) {
       fit = {.fit = Fit::no, .unsupported_cuda = code.toolkit};
+    }
     if (gpu.vendor != "nvidia") fit.fit = Fit::no;
     if (fit.fit != Fit::unknown && (!worst || fit.fit > worst->fit)) worst = fit;
   }
@@ -40,14 +41,16 @@ Inspection inspect(const Snapshot& machine) {
   const bool expects_driver = machine.nvidia.kernel.loaded.is_known();
   for (const Library& library : entry.libraries) {
     if (!library.found && !expects_driver && library.phase == Phase::gpu_use &&
-        library.name.starts_with("libcuda.so"))
+        library.name.starts_with("libcuda.so")) {
       continue;
+    }
     inspection.libraries.push_back(&library);
     inspection.is_sound &= library.found.has_value();
   }
   inspection.is_sound &= entry.missing_versions.empty() && entry.missing_symbols.empty();
-  if (!entry.gpu_code.empty() && entry.gpu_code.front().path == entry.path)
+  if (!entry.gpu_code.empty() && entry.gpu_code.front().path == entry.path) {
     inspection.own_code = &entry.gpu_code.front();
+  }
 
   auto gpus = cuda_devices(machine);
   for (const Device* other : devices_of(machine, "amd")) {

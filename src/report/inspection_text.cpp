@@ -14,9 +14,10 @@ std::string describe_place(const Candidate& candidate) {
   std::string how = label_of(candidate.via);
   if (candidate.via == Via::default_folder) how = words(msg("inspect.default_folder"));
   if (candidate.via == Via::interpreter) how = words(msg("inspect.interpreter"));
-  if (candidate.position != 0)
+  if (candidate.position != 0) {
     how = words(
         msg("inspect.entry", {{"via", how}, {"position", std::to_string(candidate.position)}}));
+  }
   return candidate.file.path +
          (candidate.file.version ? "  " + candidate.file.version->text() : "") +
          (how.empty() ? "" : "  (" + how + ")");
@@ -29,10 +30,12 @@ void add_libraries(Page& page, const Inspection& inspected, Phase phase, const M
     const Message missing = msg("inspect.not_found", {{"caller", path::name(library->needed_by)}});
     rows.push_back({library->name, library->found ? describe_place(*library->found)
                                                   : words(library->damage.value_or(missing))});
-    for (const Candidate& copy : library->hidden)
+    for (const Candidate& copy : library->hidden) {
       rows.push_back({"", words(msg("inspect.hides", {{"place", describe_place(copy)}}))});
-    for (const std::string& file : library->passed_over)
+    }
+    for (const std::string& file : library->passed_over) {
       rows.push_back({"", std::string(trim(words(msg("evidence.passes_over", {{"path", file}}))))});
+    }
   }
   if (!rows.empty()) page.gap().add(heading, Tone::bold).end_line().table(rows, "  ");
 }
@@ -69,10 +72,12 @@ void add_code(Page& page, const GpuCode& code) {
 }
 
 Message describe_fit(const GpuFit& fit) {
-  if (fit.unreadable_isa)
+  if (fit.unreadable_isa) {
     return msg("inspect.fit_ptx_too_new", {{"isa", fit.unreadable_isa->text()}});
-  if (fit.unsupported_cuda)
+  }
+  if (fit.unsupported_cuda) {
     return msg("fatbin.driver_too_old", {{"cuda", fit.unsupported_cuda->text()}});
+  }
   if (fit.fit == Fit::yes) return msg("inspect.fit_yes");
   if (fit.fit == Fit::jit) return msg("inspect.fit_jit");
   return fit.fit == Fit::no ? msg("inspect.fit_no") : msg("inspect.fit_unknown");
@@ -92,16 +97,19 @@ std::string inspection(const Inspection& inspected, Style style) {
   add_libraries(page, inspected, Phase::start, msg("inspect.libraries"));
   add_libraries(page, inspected, Phase::gpu_use, msg("inspect.opened_later"));
   page.gap();
-  for (const MissingVersion& missing : entry.missing_versions)
+  for (const MissingVersion& missing : entry.missing_versions) {
     page.add(what_is_missing(missing), Tone::red).end_line();
+  }
   add_missing_symbols(page, entry);
   for (const Message& remark : entry.remarks) page.add(remark, Tone::yellow).end_line();
   for (const GpuCode& code : entry.gpu_code) add_code(page, code);
   if (entry.gpu_code.empty()) return page.gap().add(msg("inspect.no_gpu_code")).end_line().text();
-  for (const auto& [gpu, fit] : inspected.runs_on)
+  for (const auto& [gpu, fit] : inspected.runs_on) {
     page.add("  " + gpu + ": ").add(describe_fit(fit), tone_of(fit.fit)).end_line();
-  if (inspected.runs_on.empty())
+  }
+  if (inspected.runs_on.empty()) {
     page.add("  ").add(msg("inspect.name_a_gpu"), Tone::dim).end_line();
+  }
   return page.text();
 }
 

@@ -50,8 +50,9 @@ Json of(const FixStep& step) {
   Json json{{"kind", kinds.at(static_cast<size_t>(step.kind))},
             {"text", of(words(step.text) + (command ? ": " + *command : ""))},
             {"command", of(command)}};
-  if (!step.variable.empty())
+  if (!step.variable.empty()) {
     json.update({{"variable", of(step.variable)}, {"value", of(step.value)}});
+  }
   if (!step.file.empty()) json.update({{"file", of(step.file)}, {"line", step.line}});
   return json;
 }
@@ -195,8 +196,9 @@ std::string doctor(const Snapshot& machine, const Diagnosis& diagnosis) {
 std::string inspection(const Inspection& inspected) {
   const EntryPoint& entry = *inspected.entry;
   Json runs_on = Json::object();
-  for (const auto& [gpu, fit] : inspected.runs_on)
+  for (const auto& [gpu, fit] : inspected.runs_on) {
     runs_on[escape_stray_bytes(gpu)] = name_of(fit.fit);
+  }
   return document(
       {{"path", of(entry.path)},
        {"libraries", of(inspected.libraries)},

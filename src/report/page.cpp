@@ -36,14 +36,16 @@ Page& Page::table(const std::vector<std::vector<std::string>>& rows, std::string
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t column = 0; column + 1 < row.size(); ++column) {
-      if (row[column].size() <= widest)
+      if (row[column].size() <= widest) {
         widths[column] = std::max(widths[column], row[column].size());
+      }
     }
   }
   for (const auto& row : rows) {
     std::string line;
-    for (size_t column = 0; column < row.size(); ++column)
+    for (size_t column = 0; column < row.size(); ++column) {
       line += fmt::format("{:<{}}  ", printable(row[column]), widths[column]);
+    }
     line.erase(line.find_last_not_of(' ') + 1);
     add(indent).add(line).end_line();
   }

@@ -61,8 +61,9 @@ std::string words(const Message& message) {
   const auto text = template_of(message.key);
   std::string sentence = text ? fill(*text, message.arguments) : message.key;
   if (!text) {
-    for (const auto& [name, value] : message.arguments)
+    for (const auto& [name, value] : message.arguments) {
       sentence.append(" ").append(name).append("=").append(value);
+    }
   }
   for (const Message& cause : message.causes) sentence.append(": ").append(words(cause));
   return sentence;

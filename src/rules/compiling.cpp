@@ -34,8 +34,9 @@ std::optional<Compiling> nvcc_in_use(const Snapshot& machine, Verdict& verdict) 
                                    ? toolkit_at(machine, *machine.build->toolkit)
                                    : nullptr;
   if (toolkit == nullptr) toolkit = active_toolkit(machine);
-  if (toolkit != nullptr && toolkit->nvcc && !toolkit->nvcc->version)
+  if (toolkit != nullptr && toolkit->nvcc && !toolkit->nvcc->version) {
     verdict.skip(msg("unknown.version_not_stated", {{"path", toolkit->nvcc->path}}));
+  }
   return compiling_with(toolkit);
 }
 
@@ -49,8 +50,9 @@ fix::Steps other_toolkit(const Snapshot& machine,
         fix::set_variable(msg("fix.use_toolkit", {{"version", other->cuda.text()}}), "CUDA_HOME",
                           toolkit.root),
         fix::prepend_to(msg("fix.toolkit_on_path"), "PATH", path::join(toolkit.root, "bin"))};
-    if (machine.build && machine.build->toolkit && machine.build->toolkit != toolkit.root)
+    if (machine.build && machine.build->toolkit && machine.build->toolkit != toolkit.root) {
       steps.push_back(fix::manual(msg("fix.configure_afresh")));
+    }
     return steps;
   }
   return {fix::manual(std::move(advice))};
@@ -68,11 +70,13 @@ void add_listed(const std::string& name, const std::string& list, std::vector<Wa
     auto capability = catalog::parse_capability(entry);
     if (const auto* named = first_where(catalog::architectures(), [&](auto& known) {
           return known.name == before(entry, "+");
-        }))
+        })) {
       capability = named->capability;
-    if (capability)
+    }
+    if (capability) {
       wanted.push_back(
           {*capability, msg("evidence.list_asks", {{"name", name}, {"list", list}}), name});
+    }
   }
 }
 
@@ -85,13 +89,15 @@ std::vector<Wanted> wanted_architectures(const Snapshot& machine, Verdict& verdi
       verdict.skip(msg("unknown.gpu_architecture", {{"gpu", label_of(*gpu)}}));
       continue;
     }
-    if (*capability > catalog::architectures().back().capability)
+    if (*capability > catalog::architectures().back().capability) {
       verdict.skip(msg("unknown.newer_than_catalog"));
+    }
     wanted.push_back(
         {*capability, msg("evidence.has_gpu", {{"gpu", describe(*gpu)}}), std::nullopt});
   }
-  for (const char* name : {"TORCH_CUDA_ARCH_LIST", "CUDAARCHS", "CUDA_ARCH_BIN"})
+  for (const char* name : {"TORCH_CUDA_ARCH_LIST", "CUDAARCHS", "CUDA_ARCH_BIN"}) {
     add_listed(name, variable_of(machine, name).value_or(""), wanted);
+  }
   if (machine.build) {
     for (const auto& [name, list] : machine.build->architectures) add_listed(name, list, wanted);
   }
@@ -129,8 +135,9 @@ void nvcc_too_old_for_gpu(const Snapshot& machine, Verdict& verdict) {
     const auto other = compiling_with(&toolkit);
     // Extension builders take CUDA_HOME's. One further down PATH is used only by mistake.
     const bool is_home = home && home->real_path == toolkit.root && !machine.build;
-    if (other && (is_home || has(split(search_path, ":"), path::parent(other->nvcc->path))))
+    if (other && (is_home || has(split(search_path, ":"), path::parent(other->nvcc->path)))) {
       report_too_old(machine, *other, is_home ? Severity::warning : Severity::note, verdict);
+    }
   }
 }
 
@@ -205,9 +212,10 @@ void nvcc_missing(const Snapshot& machine, Verdict& verdict) {
   const bool is_misled = is_home_set && (home != nullptr || nvidia.nvcc_on_path);
   Finding& finding = verdict.report(is_needed || is_misled ? Severity::warning : Severity::note,
                                     msg("nvcc-missing.message"));
-  if (is_home_set)
+  if (is_home_set) {
     finding.shown_by(msg("nvcc-missing.home", {{"variable", nvidia.cuda_home->chosen_by},
                                                {"path", nvidia.cuda_home->path}}));
+  }
   if (!nvidia.nvcc_on_path) finding.shown_by(msg("nvcc-missing.not_on_path"));
   const Version wanted =
       framework != nullptr
@@ -248,9 +256,10 @@ fix::Steps choose_compiler(const Snapshot& machine, const std::string& compiler)
       fix::set_variable(msg("gcc-unsupported-by-nvcc.choose"), name,
                         with_compiler(variable_of(machine, name).value_or(""), compiler))};
   const bool is_configured = machine.build && machine.build->toolkit;
-  if (is_configured || variable_of(machine, "CUDAHOSTCXX"))
+  if (is_configured || variable_of(machine, "CUDAHOSTCXX")) {
     steps.push_back(
         fix::set_variable(msg("gcc-unsupported-by-nvcc.for_cmake"), "CUDAHOSTCXX", compiler));
+  }
   if (is_configured) steps.push_back(fix::manual(msg("fix.configure_afresh")));
   return steps;
 }
@@ -265,9 +274,10 @@ fix::Steps use_older_gcc(const Snapshot& machine, uint32_t newest) {
         other.family == "gcc" && other.version && other.version->major_number() <= newest;
     if (is_accepted && (best == nullptr || rank(*best) < rank(other))) best = &other;
   }
-  if (best != nullptr && rank(*best).first)
+  if (best != nullptr && rank(*best).first) {
     return choose_compiler(machine, path::join(path::parent(best->path),
                                                replace_all(path::name(best->path), "gcc", "g++")));
+  }
 
   const std::string number =
       std::to_string(best != nullptr ? best->version.value().major_number() : newest);
@@ -293,9 +303,10 @@ void gcc_unsupported_by_nvcc(const Snapshot& machine, Verdict& verdict) {
   const Nvcc& nvcc = *using_nvcc->nvcc;
   const Compiler* host = first_where(
       machine.compilers, [&](auto& compiler) { return compiler.path == nvcc.host_compiler; });
-  if (host == nullptr || !host->version)
+  if (host == nullptr || !host->version) {
     return verdict.skip(
         msg("unknown.version_not_stated", {{"path", nvcc.host_compiler.value_or("")}}));
+  }
   const auto newest_of = [&](const std::string& family) {
     const auto stated = family == "clang" ? nvcc.newest_clang : nvcc.newest_gcc;
     return stated ? stated : catalog::newest_host_compiler(using_nvcc->cuda, family);
@@ -317,10 +328,12 @@ void gcc_unsupported_by_nvcc(const Snapshot& machine, Verdict& verdict) {
 /// The functions that nvcc's headers declare otherwise than glibc, which gained them in two steps.
 std::optional<Message> clash_with(const Version& glibc, const Nvcc& nvcc) {
   // Where the header is missing, the release decides: NVIDIA mended it in CUDA 13.
-  if (!nvcc.has_noexcept_maths.value_or(nvcc.version >= Version{13}))
+  if (!nvcc.has_noexcept_maths.value_or(nvcc.version >= Version{13})) {
     return msg("glibc-too-new-for-cuda.header");
-  if (glibc >= Version{2, 42} && nvcc.has_noexcept_rsqrt == false)
+  }
+  if (glibc >= Version{2, 42} && nvcc.has_noexcept_rsqrt == false) {
     return msg("glibc-too-new-for-cuda.rsqrt");
+  }
   return std::nullopt;
 }
 

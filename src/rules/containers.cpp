@@ -12,17 +12,20 @@ namespace {
 void container_toolkit_missing(const Snapshot& machine, Verdict& verdict) {
   const System& system = machine.system;
   if (!system.docker.is_known() || system.container.is_known() ||
-      !verdict.can_judge(machine.devices))
+      !verdict.can_judge(machine.devices)) {
     return;
+  }
   if (cuda_devices(machine).empty() || !verdict.can_judge(machine.nvidia.container_hook) ||
-      machine.nvidia.container_hook.is_known())
+      machine.nvidia.container_hook.is_known()) {
     return;
+  }
   Finding& finding =
       verdict.warning(msg("container-toolkit-missing.message"))
           .shown_by({msg("container-toolkit-missing.docker", {{"path", *system.docker}}),
                      msg("container-toolkit-missing.no_hook")});
-  if (system.docker->starts_with("/snap"))
+  if (system.docker->starts_with("/snap")) {
     finding.fixed_by(fix::manual(msg("container-toolkit-missing.snap")));
+  }
   finding.fixed_by(
       {fix::install_packages(machine, msg("container-toolkit-missing.install"),
                              {"nvidia-container-toolkit"}),
@@ -69,8 +72,9 @@ void container_without_gpu(const Snapshot& machine, Verdict& verdict) {
   Finding& finding =
       verdict.error(msg("container-without-gpu.message", {{"container", *system.container}}))
           .about("driver");
-  for (const Device* gpu : gpus)
+  for (const Device* gpu : gpus) {
     finding.shown_by(msg("container-without-gpu.host_has", {{"gpu", label_of(*gpu)}}));
+  }
   if (!has_node) {
     finding.shown_by(msg("evidence.no_node", {{"path", "/dev/nvidiactl"}}));
   } else {
@@ -78,8 +82,9 @@ void container_without_gpu(const Snapshot& machine, Verdict& verdict) {
                              : msg("container-without-gpu.no_gpu_node"));
   }
   finding.fixed_by(fix::manual(how_to_pass_gpus(*system.container)));
-  if (has_node && has_gpu && !system.container.is("apptainer"))
+  if (has_node && has_gpu && !system.container.is("apptainer")) {
     finding.fixed_by(fix::manual(msg("container-without-gpu.capabilities")));
+  }
 }
 
 FixStep create_char_links() {
@@ -91,8 +96,9 @@ FixStep create_char_links() {
 void host_may_drop_device_access(const Snapshot& machine, Verdict& verdict) {
   const NvidiaFacts& nvidia = machine.nvidia;
   if (!nvidia.lacks_char_links || !nvidia.container_hook.is_known() ||
-      nvidia.container_hook->ends_with(".yaml"))
+      nvidia.container_hook->ends_with(".yaml")) {
     return;
+  }
   verdict.note(msg("container-lost-device-access.at_risk"))
       .shown_by(msg("container-lost-device-access.no_links"))
       .fixed_by(create_char_links());

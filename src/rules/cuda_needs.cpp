@@ -34,8 +34,9 @@ bool supports(const Snapshot& machine, const CudaNeed& need,
 
 std::optional<Version> cuda_needed_by(const Snapshot& machine, const EntryPoint& entry) {
   if (const Framework* framework = find_framework(machine, entry.name);
-      framework != nullptr && framework->cuda)
+      framework != nullptr && framework->cuda) {
     return framework->cuda;
+  }
   for (const Library& library : entry.libraries) {
     const LibraryName name = parse_library_name(library.name);
     if (!name.version || !is_one_of(name.stem, {"libcudart", "libcublas", "libcublasLt"})) continue;
@@ -57,8 +58,9 @@ std::vector<CudaNeed> cuda_needs(const Snapshot& machine) {
   }
   for (const EntryPoint& entry : machine.entry_points) {
     const bool is_named = entry.kind == EntryKind::program || entry.kind == EntryKind::process;
-    if (const auto cuda = is_named ? cuda_needed_by(machine, entry) : std::nullopt)
+    if (const auto cuda = is_named ? cuda_needed_by(machine, entry) : std::nullopt) {
       needs.push_back({entry.name, *cuda, entry.path});
+    }
   }
   if (const CudaToolkit* toolkit = active_toolkit(machine);
       toolkit != nullptr && toolkit->version) {
@@ -73,8 +75,9 @@ std::optional<HostRequirements> host_requirements(const Snapshot& machine) {
   if (needs.size() > 1) std::erase_if(needs, [](auto& need) { return need.subject == "cuda"; });
   // A runtime image may have its libraries alone, with nothing that points at them.
   for (const Component& component : machine.components) {
-    if (needs.empty() && machine.system.is_image && component.name == "cuda" && component.version)
+    if (needs.empty() && machine.system.is_image && component.name == "cuda" && component.version) {
       needs.push_back({"cuda", component.version->first(2), component.path});
+    }
   }
   if (needs.empty()) return std::nullopt;
   HostRequirements requirements{.cuda = std::ranges::max_element(needs, {}, &CudaNeed::cuda)->cuda};
@@ -103,8 +106,9 @@ std::vector<const Library*> driver_libraries(const Snapshot& machine, std::strin
   for (const EntryPoint& entry : machine.entry_points) {
     if (running != nullptr && &entry != running) continue;
     for (const Library& library : entry.libraries) {
-      if (library.name != name || !library.found || has(seen, library.found->file.real_path))
+      if (library.name != name || !library.found || has(seen, library.found->file.real_path)) {
         continue;
+      }
       seen.push_back(library.found->file.real_path);
       libraries.push_back(&library);
     }

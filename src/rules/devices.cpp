@@ -105,20 +105,24 @@ void mps_daemon_unreachable(const Snapshot& machine, Verdict& verdict) {
   if (!mps || mps->state == MpsState::reachable) return;
   const Message::Arguments arguments{{"folder", mps->folder}};
   Finding& finding = verdict.warning(msg("mps-daemon-unreachable.message"));
-  if (mps->state == MpsState::no_socket)
+  if (mps->state == MpsState::no_socket) {
     finding.shown_by(msg("mps-daemon-unreachable.no_socket", arguments));
-  if (mps->state == MpsState::stale_socket)
+  }
+  if (mps->state == MpsState::stale_socket) {
     finding.shown_by(msg("mps-daemon-unreachable.stale", arguments));
-  if (mps->state == MpsState::denied)
+  }
+  if (mps->state == MpsState::denied) {
     finding.shown_by(msg("mps-daemon-unreachable.denied", arguments));
+  }
   if (machine.system.container.is_known()) {
     finding.fixed_by(fix::manual(msg("mps-daemon-unreachable.container", arguments)));
   } else if (mps->state != MpsState::denied) {
     finding.fixed_by(
         fix::command(msg("mps-daemon-unreachable.start"), {"nvidia-cuda-mps-control", "-d"}));
   }
-  if (const auto folder = variable_of(machine, "CUDA_MPS_PIPE_DIRECTORY"))
+  if (const auto folder = variable_of(machine, "CUDA_MPS_PIPE_DIRECTORY")) {
     finding.shown_by(where_it_is_set(machine, "CUDA_MPS_PIPE_DIRECTORY", *folder));
+  }
   finding.fixed_by(
       fix::set_variable(msg("mps-daemon-unreachable.bypass"), "CUDA_MPS_PIPE_DIRECTORY", ""));
 }
@@ -142,8 +146,9 @@ FixStep start_fabric_manager() {
 void fabric_manager_version_mismatch(const Snapshot& machine, Verdict& verdict) {
   const Fabric& fabric = machine.nvidia.fabric;
   if (fabric.switches == 0 || !verdict.has_value(fabric.manager) ||
-      !verdict.has_value(machine.nvidia.driver))
+      !verdict.has_value(machine.nvidia.driver)) {
     return;
+  }
   if (*fabric.manager == *machine.nvidia.driver) return;
   const Message::Arguments arguments{{"manager", fabric.manager->text()},
                                      {"driver", machine.nvidia.driver->text()}};
@@ -159,8 +164,9 @@ void fabric_manager_version_mismatch(const Snapshot& machine, Verdict& verdict) 
 void fabric_manager_missing(const Snapshot& machine, Verdict& verdict) {
   const Fabric& fabric = machine.nvidia.fabric;
   if (!verdict.can_judge(machine.devices) || fabric.switches == 0 ||
-      !verdict.has_value(machine.nvidia.driver))
+      !verdict.has_value(machine.nvidia.driver)) {
     return;
+  }
   if (!verdict.has_value(fabric.is_running) || *fabric.is_running) return;
   Finding& finding =
       verdict.error(msg("fabric-manager-missing.message"))

@@ -60,11 +60,13 @@ void driver_too_old(const Snapshot& machine, Verdict& verdict) {
   const Framework* framework = find_framework(machine, first.subject);
   auto other_build =
       framework != nullptr ? fix::install_fitting_build(machine, *framework) : fix::Steps();
-  if (other_build.empty())
+  if (other_build.empty()) {
     other_build = {
         fix::manual(msg("driver-too-old.use_older", {{"major", offered->first(1).text()}}))};
-  if (!finding.fix.empty())
+  }
+  if (!finding.fix.empty()) {
     other_build.front().text = msg("fix.instead").because(other_build.front().text);
+  }
   finding.fixed_by(std::move(other_build));
 }
 
@@ -75,8 +77,9 @@ void vendor_library_failed(const Snapshot& machine, Verdict& verdict) {
       verdict.warning(msg("vendor-library-failed.message").because(*what)).about("driver");
   for (const Library* library : driver_libraries(machine, "libnvidia-ml.so.1")) {
     finding.shown_by(how_it_loads(*library));
-    if (library->found.value().via == Via::ld_library_path && !library->hidden.empty())
+    if (library->found.value().via == Via::ld_library_path && !library->hidden.empty()) {
       finding.fixed_by(fix::stop_loading(machine, *library));
+    }
   }
   finding.shown_by(msg("vendor-library-failed.without_it"))
       .fixed_by(fix::command(msg("vendor-library-failed.compare"), {"nvidia-smi"}));

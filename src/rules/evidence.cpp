@@ -88,10 +88,12 @@ std::vector<Message> how_it_loads(const Library& library) {
                                       : msg("evidence.needs", request));
   }
   if (library.found) lines.push_back(loads(*library.found));
-  for (const Candidate& copy : library.hidden)
+  for (const Candidate& copy : library.hidden) {
     lines.push_back(msg("evidence.hides", arguments_of(copy)));
-  for (const std::string& file : library.passed_over)
+  }
+  for (const std::string& file : library.passed_over) {
     lines.push_back(msg("evidence.passes_over", {{"path", file}}));
+  }
   return lines;
 }
 

@@ -18,8 +18,9 @@ using catalog::FrameworkBuild;
 bool suits_gpu(const FrameworkBuild& build, const Device& gpu) {
   const auto capability = capability_of(gpu);
   if (!capability) return true;
-  if (!build.targets.empty())
+  if (!build.targets.empty()) {
     return runs(fit_of(code_with_targets(build.targets), *capability, std::nullopt).fit);
+  }
   const catalog::Architecture* architecture = catalog::architecture_of(*capability);
   return architecture == nullptr || toolkit_compiles_for(build.cuda, *architecture);
 }
@@ -31,8 +32,9 @@ std::optional<FrameworkBuild> choose(const Snapshot& machine, const Framework& f
   std::erase_if(builds, [&](const FrameworkBuild& build) {
     if (driver && !runs_on_driver(build.cuda, *driver)) return true;
     if (python && (python->first(2) < build.python_min ||
-                   (build.python_max && python->first(2) > *build.python_max)))
+                   (build.python_max && python->first(2) > *build.python_max))) {
       return true;
+    }
     if (!build.version.tail().empty() && framework.name != "paddle") return true;  // A preview.
     if (framework.name == "torch" ? build.targets.empty() : !build.is_on_default_index) return true;
     return !std::ranges::all_of(cuda_devices(machine),
@@ -70,9 +72,10 @@ Steps install_fitting_build(const Snapshot& machine, const Framework& framework)
     append(install, {"--index-url", "https://download.pytorch.org/whl/cu" +
                                         replace_all(build->cuda.text(), ".", "")});
   } else if (framework.name == "jax") {
-    if (framework.cuda)
+    if (framework.cuda) {
       append(remove, {"jax-cuda" + framework.cuda->first(1).text() + "-plugin",
                       "jax-cuda" + framework.cuda->first(1).text() + "-pjrt"});
+    }
     install = {"jax[cuda" + build->cuda.first(1).text() + "]==" + version};
   } else if (framework.name == "tensorflow") {
     install = {"tensorflow[and-cuda]==" + version};

@@ -15,8 +15,9 @@ FixStep pip(const Snapshot& machine, Message text, const std::string& verb, Argu
   const std::string python = machine.python.is_known() ? machine.python->interpreter : "python3";
   Arguments words{python, "-m", "pip", verb};
   if (verb == "uninstall") words.emplace_back("-y");
-  if (machine.python.is_known() && machine.python->kind == "uv")
+  if (machine.python.is_known() && machine.python->kind == "uv") {
     words = {"uv", "pip", verb, "--python", python};
+  }
   append(words, std::move(arguments));
   return {.kind = Kind::pip, .text = std::move(text), .words = std::move(words)};
 }
@@ -89,8 +90,9 @@ Steps remove_entry(const Snapshot& machine, const std::string& variable, const s
                      .line = place.line});
   }
   Message text = msg("fix.in_this_shell");
-  if (steps.empty())
+  if (steps.empty()) {
     text = is_list ? msg("fix.remove_entry", arguments) : msg("fix.unset", arguments);
+  }
   if (is_list && entry.empty()) text = msg("fix.remove_empty_entry", arguments);
   const auto rest = without_entry(variable, variable_of(machine, variable).value_or(""), entry);
   steps.push_back(rest ? set_variable(text, variable, *rest)
@@ -108,12 +110,14 @@ Steps stop_loading(const Snapshot& machine, const Library& library) {
     return remove_entry(machine, "LD_LIBRARY_PATH", found.folder);
   }
   if (found.via == Via::preload) {
-    if (contains(variable_of(machine, "LD_PRELOAD").value_or(""), found.folder))
+    if (contains(variable_of(machine, "LD_PRELOAD").value_or(""), found.folder)) {
       return remove_entry(machine, "LD_PRELOAD", found.folder);
+    }
     return {manual(msg("fix.remove_from_preload_file", arguments))};
   }
-  if (found.via == Via::rpath || found.via == Via::runpath)
+  if (found.via == Via::rpath || found.via == Via::runpath) {
     return {manual(msg("fix.relink_without", arguments))};
+  }
   if (found.via == Via::cache && has(machine.configured_folders, path::parent(found.file.path)) &&
       !starts_with_any(found.file.path, {"/lib", "/usr/lib"})) {
     return {manual(msg("fix.remove_from_loader_config", arguments)),
@@ -131,8 +135,9 @@ Family family_of(const Snapshot& machine) {
     if (name == "ubuntu") return Family::ubuntu;
     if (name == "debian") return Family::debian;
     if (name == "fedora") return Family::fedora;
-    if (is_one_of(name, {"rhel", "centos", "rocky", "almalinux", "amzn", "ol"}))
+    if (is_one_of(name, {"rhel", "centos", "rocky", "almalinux", "amzn", "ol"})) {
       return Family::redhat;
+    }
     if (name == "arch") return Family::arch;
     if (contains(name, "suse") || name == "sles") return Family::suse;
   }
@@ -168,8 +173,9 @@ FixStep install_packages(const Snapshot& machine, Message text, Arguments packag
 
 FixStep install_driver(const Snapshot& machine, Message text) {
   if (machine.system.os != Os::gnu_linux) return manual(text.because(msg("fix.driver_on_windows")));
-  if (machine.system.container.is_known() || machine.system.is_image)
+  if (machine.system.container.is_known() || machine.system.is_image) {
     return manual(text.because(msg("fix.driver_on_host")));
+  }
   switch (family_of(machine)) {
     case Family::ubuntu: return as_root(std::move(text), {"ubuntu-drivers", "install"});
     case Family::debian: return install_packages(machine, std::move(text), {"nvidia-driver"});

@@ -35,14 +35,16 @@ void add_misfits(const Snapshot& machine, const std::string& subject, EntryKind 
     const auto capability = capability_of(*gpu);
     if (!capability) verdict.skip(msg("unknown.gpu_architecture", {{"gpu", label_of(*gpu)}}));
     const GpuFit fit = capability ? fit_of(code, *capability, usable_cuda(machine)) : GpuFit();
-    if (fit.fit == Fit::no)
+    if (fit.fit == Fit::no) {
       misfits.push_back({subject, is_wheel, code, gpu, capability.value_or(0), fit.unreadable_isa,
                          Severity::warning});
+    }
   }
   // While one GPU can run it, only some uses fail. The same goes for a mere extension.
   if (misfits.size() - first < gpus.size() || kind == EntryKind::extension) return;
-  for (size_t index = first; index < misfits.size(); ++index)
+  for (size_t index = first; index < misfits.size(); ++index) {
     misfits[index].severity = Severity::error;
+  }
 }
 
 /// A published PyTorch whose targets are not known still has none that its CUDA cannot compile.
@@ -54,18 +56,21 @@ void add_misfits_by_toolkit(const Snapshot& machine, const Framework& framework,
     return catalog::architecture_of(capability_of(*gpu).value_or(0)) != nullptr;
   };
   if (!framework.cuda || !framework.version || !framework.version->local().starts_with("cu") ||
-      !std::ranges::all_of(cuda_devices(machine), is_listed))
+      !std::ranges::all_of(cuda_devices(machine), is_listed)) {
     return;
+  }
   std::vector<std::string> targets;
   for (const catalog::Architecture& architecture : catalog::architectures()) {
-    if (toolkit_compiles_for(*framework.cuda, architecture))
+    if (toolkit_compiles_for(*framework.cuda, architecture)) {
       targets.push_back(catalog::arch_name(architecture.capability));
+    }
   }
   const size_t first = misfits.size();
   add_misfits(machine, framework.name, EntryKind::framework, code_with_targets(targets), verdict,
               misfits);
-  for (size_t index = first; index < misfits.size(); ++index)
+  for (size_t index = first; index < misfits.size(); ++index) {
     misfits[index].toolkit = framework.cuda;
+  }
 }
 
 std::vector<Misfit> find_misfits(const Snapshot& machine, Verdict& verdict) {
@@ -88,13 +93,15 @@ std::vector<Misfit> find_misfits(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
     // Replacing PyTorch replaces its extensions too.
     if (entry.kind == EntryKind::framework ||
-        (entry.kind == EntryKind::extension && is_torch_unfit))
+        (entry.kind == EntryKind::extension && is_torch_unfit)) {
       continue;
+    }
     for (const GpuCode& code : entry.gpu_code) {
       // A process maps helpers for GPUs that it does not have, so only its main code counts.
       if (entry.kind != EntryKind::process || !is_in_site_packages(code.path) ||
-          (misfits.empty() && main_gpu_code(machine, entry.name).value().path == code.path))
+          (misfits.empty() && main_gpu_code(machine, entry.name).value().path == code.path)) {
         add_misfits(machine, entry.name, entry.kind, code, verdict, misfits);
+      }
     }
   }
   return misfits;
@@ -229,8 +236,9 @@ void ptx_newer_than_driver(const Snapshot& machine, Verdict& verdict) {
   }
   const CudaToolkit* toolkit = active_toolkit(machine);
   if (!verdict.findings().empty() || toolkit == nullptr || !toolkit->nvcc ||
-      !toolkit->nvcc->version)
+      !toolkit->nvcc->version) {
     return;
+  }
   if (!verdict.has_value(machine.nvidia.driver) || !offered) return;
   const Version cuda = toolkit->nvcc->version->first(2);
   if (cuda.major_number() != offered->major_number() || cuda <= *offered) return;

@@ -95,17 +95,20 @@ GpuCode code_with_targets(const std::vector<std::string>& targets) {
 
 std::optional<GpuCode> main_gpu_code(const Snapshot& machine, const std::string& name) {
   const EntryPoint* entry = find_entry_point(machine, name);
-  if (entry != nullptr && !entry->gpu_code.empty())
+  if (entry != nullptr && !entry->gpu_code.empty()) {
     return *std::ranges::max_element(entry->gpu_code, {}, fullest);
+  }
   const Framework* framework = find_framework(machine, name);
-  if (framework == nullptr || framework->backend != "cuda" || !framework->version)
+  if (framework == nullptr || framework->backend != "cuda" || !framework->version) {
     return std::nullopt;
+  }
   // The catalog describes the published wheels, not conda's builds or anyone's own.
   const Package* package = find_package(machine, framework->package.value_or(""));
   const std::string_view tail = framework->version->tail();
   if ((package != nullptr && package->installer == "conda") ||
-      (!tail.empty() && !tail.starts_with("+cu")))
+      (!tail.empty() && !tail.starts_with("+cu"))) {
     return std::nullopt;
+  }
   const auto build =
       catalog::find_build(name, *framework->version, framework->cuda, machine.system.architecture);
   if (!build || build->targets.empty()) return std::nullopt;

@@ -15,8 +15,9 @@ namespace {
 /// The loader's spelling of a wheel's file climbs out of the caller's folder, which is no link.
 std::string without_climbs(const std::string& file) {
   std::string plain = "/";
-  for (const std::string_view name : split(file, "/"))
+  for (const std::string_view name : split(file, "/")) {
     plain = name == ".." ? path::parent(plain) : path::join(plain, name);
+  }
   return plain;
 }
 
@@ -49,8 +50,9 @@ void library_corrupt(const Snapshot& machine, Verdict& verdict) {
     for (const Library& library : entry.libraries) {
       if (!library.damage) continue;
       Severity severity = library.phase == Phase::start ? Severity::error : failure_on_gpu(machine);
-      if (library.name == "libcuda.so" || library.name == "libnvidia-ml.so.1")
+      if (library.name == "libcuda.so" || library.name == "libnvidia-ml.so.1") {
         severity = Severity::warning;
+      }
       verdict.report(severity, *library.damage)
           .about(entry.name)
           .shown_by(how_it_loads(library))
@@ -70,8 +72,9 @@ void input_unreadable(const Snapshot& machine, Verdict& verdict) {
   constexpr size_t shown = 10;
   std::vector<Message> lines;
   const auto add = [&](const Message& line) {
-    if (lines.size() < shown && std::ranges::find(lines, line) == lines.end())
+    if (lines.size() < shown && std::ranges::find(lines, line) == lines.end()) {
       lines.push_back(line);
+    }
   };
   std::ranges::for_each(machine.unreadable, add);
   for (const EntryPoint& entry : machine.entry_points) std::ranges::for_each(entry.remarks, add);

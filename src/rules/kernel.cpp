@@ -30,8 +30,9 @@ Message binding_of(const Device& gpu) {
 /// A GPU with no driver while the module is not loaded. Skips the rule if that cannot be told.
 const Device* driverless_gpu(const Snapshot& machine, Verdict& verdict) {
   if (!verdict.can_judge(machine.devices) || devices_of(machine, "nvidia").empty()) return nullptr;
-  if (!verdict.can_judge(machine.nvidia.kernel.loaded) || machine.nvidia.kernel.loaded.is_known())
+  if (!verdict.can_judge(machine.nvidia.kernel.loaded) || machine.nvidia.kernel.loaded.is_known()) {
     return nullptr;
+  }
   const auto gpus = devices_of(machine, "nvidia");
   const auto* found = first_where(gpus, [](auto* gpu) { return gpu->kernel_driver.is_absent(); });
   return found != nullptr ? *found : nullptr;
@@ -79,17 +80,20 @@ void nouveau_owns_gpu(const Snapshot& machine, Verdict& verdict) {
 }
 
 void secure_boot_rejects_module(const Snapshot& machine, Verdict& verdict) {
-  if (driverless_gpu(machine, verdict) == nullptr && gpus_bound_to(machine, {"nouveau"}).empty())
+  if (driverless_gpu(machine, verdict) == nullptr && gpus_bound_to(machine, {"nouveau"}).empty()) {
     return;
+  }
   const NvidiaKernel& kernel = machine.nvidia.kernel;
   if (!verdict.has_value(kernel.on_disk) || !verdict.can_judge(machine.system.is_secure_boot_on) ||
-      !is_module_refused(machine))
+      !is_module_refused(machine)) {
     return;
+  }
   const KernelModuleFile& file = *kernel.on_disk;
   // With nouveau in the way, only a signature known to be bad shows a second fault.
   if (!gpus_bound_to(machine, {"nouveau"}).empty() && !file.signer.is_absent() &&
-      file.is_signer_enrolled != false)
+      file.is_signer_enrolled != false) {
     return;
+  }
   Finding& finding =
       verdict.error(msg("secure-boot-rejects-module.message"))
           .shown_by(msg("secure-boot-rejects-module.not_loaded", {{"path", file.path}}));
@@ -150,11 +154,13 @@ void kernel_module_not_built(const Snapshot& machine, Verdict& verdict) {
           .error(is_installed ? msg("kernel-module-not-built.message", {{"kernel", release}})
                               : msg("kernel-module-not-built.no_driver", {{"gpu", label_of(*gpu)}}))
           .shown_by({binding_of(*gpu), msg("evidence.no_module", {{"kernel", release}})});
-  if (!kernel.other_kernels.empty())
+  if (!kernel.other_kernels.empty()) {
     finding.shown_by(msg("kernel-module-not-built.other_kernels",
                          {{"kernels", join(kernel.other_kernels, ", ")}}));
-  if (kernel.dkms_log)
+  }
+  if (kernel.dkms_log) {
     finding.shown_by(msg("kernel-module-not-built.log", {{"path", *kernel.dkms_log}}));
+  }
   if (!kernel.has_headers) {
     finding.shown_by(msg("kernel-module-not-built.no_headers"))
         .fixed_by(fix::install_packages(machine, msg("kernel-module-not-built.install_headers"),
@@ -176,13 +182,15 @@ void driver_not_loaded(const Snapshot& machine, Verdict& verdict) {
     finding.fixed_by(fix::manual(msg("driver-not-loaded.on_host")));
     return;
   }
-  if (kernel.on_disk.is_known())
+  if (kernel.on_disk.is_known()) {
     finding.shown_by(
         msg("evidence.module_on_disk",
             {{"path", kernel.on_disk->path}, {"version", text_of(kernel.on_disk->version)}}));
-  if (kernel.nvidia_blacklist)
+  }
+  if (kernel.nvidia_blacklist) {
     finding.fixed_by(
         fix::manual(msg("driver-not-loaded.blacklisted", {{"place", *kernel.nvidia_blacklist}})));
+  }
   finding.fixed_by(fix::as_root(msg("driver-not-loaded.load"), {"modprobe", "nvidia"}));
 }
 
@@ -214,8 +222,9 @@ void nvidia_uvm_missing(const Snapshot& machine, Verdict& verdict) {
                         node->device_major != kernel.uvm_major;
   const bool in_container = machine.system.container.is_known();
   if ((node != nullptr && !is_stale && !kernel.is_uvm_loaded.is(false)) ||
-      (kernel.can_load_uvm && !in_container))
+      (kernel.can_load_uvm && !in_container)) {
     return;
+  }
 
   Finding& finding = verdict.error(msg("nvidia-uvm-missing.message"));
   if (kernel.is_uvm_loaded.is(false)) finding.shown_by(msg("nvidia-uvm-missing.not_loaded"));

@@ -16,8 +16,9 @@ const LibraryFile& file_of(const Library* library) { return library->found.value
 Finding& blame(Finding& finding, const Snapshot& machine, const Library& library) {
   finding.shown_by(how_it_loads(library));
   const LibraryFile& file = file_of(&library);
-  if (file.real_path != file.path)
+  if (file.real_path != file.path) {
     finding.shown_by(msg("evidence.links_to", {{"path", file.path}, {"target", file.real_path}}));
+  }
   return finding.fixed_by(fix::stop_loading(machine, library));
 }
 
@@ -67,13 +68,15 @@ void cuda_compat_shadows_driver(const Snapshot& machine, Verdict& verdict) {
 
 void forward_compat_unsupported_gpu(const Snapshot& machine, Verdict& verdict) {
   for (const Library* library : compat_libraries(machine, verdict)) {
-    if (file_of(library).version <= *machine.nvidia.driver || !verdict.can_judge(machine.devices))
+    if (file_of(library).version <= *machine.nvidia.driver || !verdict.can_judge(machine.devices)) {
       continue;
+    }
     for (const Device* gpu : cuda_devices(machine)) {
       const std::string name = to_lower(gpu->name.value_or(""));
       if (!contains_any(name, {"geforce", "gtx", "titan", "rtx", "quadro"}) ||
-          contains(name, "server"))
+          contains(name, "server")) {
         continue;
+      }
       // A few professional cards are supported, and NVIDIA publishes no list of them.
       const bool is_professional = contains_any(name, {"quadro", "rtx a", "rtx pro", " ada"});
       auto arguments = versions_of(machine, library);
@@ -133,9 +136,10 @@ fix::Steps mend_mismatch(const Snapshot& machine, const Library& library, Findin
   const LibraryFile& file = file_of(&library);
   const DriverPackage* owner = owner_of(machine, file);
   if (owner != nullptr) finding.shown_by(owned_by(*owner, file));
-  if (on_disk.is_known())
+  if (on_disk.is_known()) {
     finding.shown_by(msg("evidence.module_on_disk",
                          {{"path", on_disk->path}, {"version", text_of(on_disk->version)}}));
+  }
   if (on_disk.is_known() && on_disk->version == file.version) {
     return {fix::as_root(msg("driver-library-mismatch.reboot"), {"reboot"}),
             fix::rebuild_initramfs(machine, msg("driver-library-mismatch.initramfs"))};
@@ -143,8 +147,9 @@ fix::Steps mend_mismatch(const Snapshot& machine, const Library& library, Findin
   const auto is_right = [&](const LibraryFile& copy) {
     return copy.version == *machine.nvidia.driver;
   };
-  if (std::ranges::any_of(library.hidden, is_right, &Candidate::file))
+  if (std::ranges::any_of(library.hidden, is_right, &Candidate::file)) {
     return fix::stop_loading(machine, library);
+  }
   if (machine.system.container.is_known()) {
     if (owner == nullptr) return {fix::manual(msg("driver-library-mismatch.container"))};
     return {fix::command(msg("driver-library-mismatch.container"), {"apt", "remove", owner->name})};
@@ -161,8 +166,9 @@ fix::Steps mend_mismatch(const Snapshot& machine, const Library& library, Findin
                 {{"folder", path::parent(file.real_path)}, {"version", text_of(file.version)}})),
             fix::as_root(msg("fix.rebuild_cache"), {"ldconfig"})};
   }
-  if (on_disk.is_unknown() || (on_disk.is_known() && !on_disk->version))
+  if (on_disk.is_unknown() || (on_disk.is_known() && !on_disk->version)) {
     return {fix::as_root(msg("driver-library-mismatch.try_reboot"), {"reboot"})};
+  }
   finding.shown_by(on_disk.is_known() ? msg("driver-library-mismatch.no_reboot")
                                       : msg("driver-library-mismatch.no_module"));
   return reinstall_driver(machine, finding);
@@ -177,8 +183,9 @@ void mismatch_told_by_nvml(const Snapshot& machine, Verdict& verdict) {
                          .shown_by(msg("vendor-library-failed.message").because(*error));
   for (const Library* library : driver_libraries(machine, "libnvidia-ml.so.1")) {
     finding.shown_by(how_it_loads(*library));
-    if (library->found.value().via == Via::ld_library_path)
+    if (library->found.value().via == Via::ld_library_path) {
       finding.fixed_by(fix::stop_loading(machine, *library));
+    }
   }
   finding.fixed_by(fix::as_root(msg("driver-library-mismatch.try_reboot"), {"reboot"}));
 }
@@ -186,8 +193,9 @@ void mismatch_told_by_nvml(const Snapshot& machine, Verdict& verdict) {
 void mismatch_among_files(const Snapshot& machine, Verdict& verdict) {
   const NvidiaFacts& nvidia = machine.nvidia;
   if (machine.system.os != Os::gnu_linux || !verdict.has_value(nvidia.kernel.loaded) ||
-      !nvidia.driver.is_known())
+      !nvidia.driver.is_known()) {
     return;
+  }
   for (const char* name : {"libcuda.so.1", "libnvidia-ml.so.1"}) {
     for (const Library* library : driver_libraries(machine, name)) {
       const LibraryFile& file = file_of(library);
@@ -210,8 +218,9 @@ void driver_library_mismatch(const Snapshot& machine, Verdict& verdict) {
 
 /// WSL's own library has no driver version in its name, and containers mount it in any folder.
 bool is_native_driver(const Snapshot& machine, const LibraryFile& file) {
-  if (file.is_stub || path::is_inside(file.real_path, "/usr/lib/wsl") || is_compat(machine, file))
+  if (file.is_stub || path::is_inside(file.real_path, "/usr/lib/wsl") || is_compat(machine, file)) {
     return false;
+  }
   return file.version || (!machine.system.container.is_known() &&
                           std::ranges::any_of(machine.library_files, [&](const LibraryFile& other) {
                             return path::is_inside(other.path, "/usr/lib/wsl") &&
@@ -246,8 +255,9 @@ void linux_driver_inside_wsl(const Snapshot& machine, Verdict& verdict) {
 void wsl_libcuda_not_on_path(const Snapshot& machine, Verdict& verdict) {
   const auto versioned = driver_libraries(machine, "libcuda.so.1");
   if (machine.system.os != Os::wsl || versioned.empty() ||
-      !driver_libraries(machine, "libcuda.so").empty())
+      !driver_libraries(machine, "libcuda.so").empty()) {
     return;
+  }
   if (!path::is_inside(file_of(versioned.front()).path, "/usr/lib/wsl")) return;
   // Every WSL is like this, and few programs mind.
   verdict.note(msg("wsl-libcuda-not-on-path.message"))

@@ -84,8 +84,9 @@ std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Ca
   // Under the wrong CUDA, the rest of the right one is missing too.
   if (std::ranges::any_of(misses, [](auto& miss) { return miss.cause == Cause::other_cuda; })) {
     for (Miss& miss : misses) {
-      if (miss.cause == Cause::absent && !is_one_of(product_of(*miss.library), {"", "tensorrt"}))
+      if (miss.cause == Cause::absent && !is_one_of(product_of(*miss.library), {"", "tensorrt"})) {
         miss.cause = Cause::other_cuda;
+      }
     }
   }
   std::erase_if(misses, [&](const Miss& miss) { return miss.cause != cause; });
@@ -96,14 +97,16 @@ Severity severity_of(const Snapshot& machine, const EntryPoint& entry,
                      const std::vector<Miss>& misses) {
   if (entry.name == "onnxruntime-tensorrt") return Severity::note;
   if (entry.kind == EntryKind::extension) return Severity::warning;
-  if (std::ranges::any_of(misses, [](auto& miss) { return miss.library->phase == Phase::start; }))
+  if (std::ranges::any_of(misses, [](auto& miss) { return miss.library->phase == Phase::start; })) {
     return Severity::error;
+  }
   // These two have one wheel for CPU and GPU alike, so only NVIDIA's wheels show a wish for CUDA.
   const bool has_nvidia_wheels = std::ranges::any_of(
       machine.library_files, [](auto& file) { return is_in_site_packages(file.path); });
   if (is_one_of(entry.name, {"tensorflow", "ctranslate2"}) &&
-      failure_on_gpu(machine) != Severity::error && !has_nvidia_wheels)
+      failure_on_gpu(machine) != Severity::error && !has_nvidia_wheels) {
     return Severity::note;
+  }
   // TensorFlow quietly takes the CPU. ONNX Runtime works if the program calls preload_dlls().
   const bool is_preloadable = entry.name == "onnxruntime" &&
                               misses.front().cause == Cause::off_path &&
@@ -126,9 +129,10 @@ Finding& report(const Snapshot& machine, const EntryPoint& entry, const std::vec
   constexpr size_t shown = 8;
   for (const Miss& miss : std::span(misses).first(std::min(misses.size(), shown))) {
     finding.shown_by(how_it_loads(*miss.library));
-    if (miss.other != nullptr)
+    if (miss.other != nullptr) {
       finding.shown_by(msg("evidence.installed", {{"path", miss.other->path},
                                                   {"version", text_of(miss.other->version)}}));
+    }
   }
   for (const SearchFolder& folder : machine.library_path) {
     if (!folder.exists) finding.shown_by(msg("evidence.no_such_folder", {{"entry", folder.entry}}));
@@ -165,8 +169,9 @@ fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
   // pip thinks that a wheel is there even if its files are gone.
   if (is_damaged) append(wheels, {"--force-reinstall", "--no-deps"});
   fix::Steps steps{fix::pip_install(machine, msg("fix.install_wheels"), std::move(wheels))};
-  if (!is_one_of(entry.name, {"torch", "tensorflow", "jax"}))
+  if (!is_one_of(entry.name, {"torch", "tensorflow", "jax"})) {
     steps.push_back(fix::command(msg("fix.run_again"), {"accelup", "doctor"}));
+  }
   return steps;
 }
 
@@ -193,9 +198,10 @@ void library_not_on_search_path(const Snapshot& machine, Verdict& verdict) {
         add_once(folders, folder);
       }
     }
-    if (!folders.empty())
+    if (!folders.empty()) {
       finding.fixed_by(fix::prepend_to(msg("library-not-on-search-path.add"), "LD_LIBRARY_PATH",
                                        join(folders, ":")));
+    }
     const Framework* framework = find_framework(machine, entry.name);
     if (entry.name == "onnxruntime" && framework != nullptr &&
         framework->version >= Version{1, 21} && misses.front().other->package) {
@@ -214,8 +220,9 @@ void report_other_cudnn_wheel(const Snapshot& machine, const Framework& framewor
       wheel->version.first(1) == framework.cudnn->first(1) ||
       std::ranges::any_of(entry->libraries, [&](const Library& library) {
         return library.found && path::is_inside(library.found->file.path, framework.path);
-      }))
+      })) {
     return;
+  }
   const std::string needed = framework.cudnn->first(1).text();
   verdict
       .report(failure_on_gpu(machine),
@@ -248,9 +255,10 @@ void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
     const Framework* rival = first_where(frameworks_of(machine), [&](auto& other) {
       return other.cudnn && other.cudnn->first(1) == present;
     });
-    if (rival != nullptr)
+    if (rival != nullptr) {
       finding.shown_by(msg("cudnn-major-mismatch.rival",
                            {{"framework", title_of(rival->name)}, {"present", present.text()}}));
+    }
     if (entry.name == "ctranslate2") {
       // 4.5.0 is where it moved from cuDNN 8 to 9.
       finding.fixed_by(
@@ -259,8 +267,9 @@ void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
     } else if (rival == nullptr) {
       finding.fixed_by(install_wheels(machine, entry, misses));
     }
-    if (finding.fix.empty())
+    if (finding.fix.empty()) {
       finding.fixed_by(fix::manual(msg("cudnn-major-mismatch.side_by_side", arguments)));
+    }
   }
 }
 
@@ -272,8 +281,9 @@ void binary_needs_other_cuda_major(const Snapshot& machine, Verdict& verdict) {
     arguments["cuda"] = text_of(cuda_needed_by(machine, entry));
     Finding& finding = report(machine, entry, misses,
                               msg("binary-needs-other-cuda-major.message", arguments), verdict);
-    if (entry.kind != EntryKind::extension)
+    if (entry.kind != EntryKind::extension) {
       finding.fixed_by(install_wheels(machine, entry, misses));
+    }
     finding.fixed_by(fix::manual(
         finding.fix.empty()
             ? msg("binary-needs-other-cuda-major.other_build", arguments)

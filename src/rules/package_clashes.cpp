@@ -23,8 +23,9 @@ Packages installed_together(const Snapshot& machine, Words names) {
   for (const Package& package : machine.python->packages) {
     if (!is_one_of(package.name, names)) continue;
     Packages& group = by_site[package.site];
-    if (first_where(group, [&](auto* other) { return other->name == package.name; }) == nullptr)
+    if (first_where(group, [&](auto* other) { return other->name == package.name; }) == nullptr) {
       group.push_back(&package);
+    }
     if (group.size() > largest.size()) largest = group;
   }
   return largest;
@@ -121,8 +122,9 @@ std::optional<uint32_t> cuda_major_in(std::string_view name) {
 const Package* wheel_in_use(const Snapshot& machine, const Packages& rivals) {
   for (const Framework& framework : frameworks_of(machine)) {
     for (const Package* package : rivals) {
-      if (framework.cuda && cuda_major_in(package->name) == framework.cuda->major_number())
+      if (framework.cuda && cuda_major_in(package->name) == framework.cuda->major_number()) {
         return package;
+      }
     }
   }
   return nullptr;
@@ -137,8 +139,9 @@ void mixed_cuda_major_wheels(const Snapshot& machine, Verdict& verdict) {
     Packages rivals;
     for (const std::string& name : file.packages) {
       if (const Package* package = find_package(machine, name);
-          package != nullptr && cuda_major_in(name))
+          package != nullptr && cuda_major_in(name)) {
         rivals.push_back(package);
+      }
     }
     if (rivals.size() < 2) continue;
     const Package* wanted = wheel_in_use(machine, rivals);

@@ -31,8 +31,9 @@ bool is_exact(const std::optional<Version>& version) { return version && version
 
 bool is_same_release(const LibraryFile& left, const LibraryFile& right) {
   // CUPTI's file is numbered by year and its wheel by toolkit.
-  if (is_exact(left.version) && is_exact(right.version) && left.product != "cupti")
+  if (is_exact(left.version) && is_exact(right.version) && left.product != "cupti") {
     return left.version.value().agrees_with(right.version.value());
+  }
   return left.size == right.size;
 }
 
@@ -44,11 +45,13 @@ bool is_older(const std::optional<Version>& version, const std::optional<Version
 std::vector<Message> failures_in(const EntryPoint& entry, const std::string& provider) {
   std::vector<Message> lines;
   if (const auto* missing = first_where(entry.missing_versions,
-                                        [&](auto& other) { return other.provider == provider; }))
+                                        [&](auto& other) { return other.provider == provider; })) {
     lines.push_back(what_is_missing(*missing));
+  }
   if (const auto* missing = first_where(entry.missing_symbols,
-                                        [&](auto& other) { return other.provider == provider; }))
+                                        [&](auto& other) { return other.provider == provider; })) {
     lines.push_back(what_is_missing(*missing));
+  }
   return lines;
 }
 
@@ -80,8 +83,9 @@ Severity severity_of(const Snapshot& machine, const EntryPoint& entry, const Sha
   const LibraryFile& loaded = *shadow.loaded;
   if (!failures_in(entry, loaded.path).empty()) return Severity::error;
   const bool is_behind = is_older(loaded.version, shadow.wheel->version);
-  if (loaded.product != "cudnn" && loaded.product != "cublas")
+  if (loaded.product != "cudnn" && loaded.product != "cublas") {
     return is_behind ? Severity::warning : Severity::note;
+  }
   const auto built_for = cudnn_built_for(machine, entry);
   const bool is_refused =
       loaded.product == "cudnn" && (built_for ? is_older(loaded.version, built_for) : is_behind);
@@ -94,11 +98,13 @@ Message describe_shadow(const Snapshot& machine, const EntryPoint& entry, const 
                                {"product", title_of(shadow.loaded->product.value_or(""))},
                                {"loaded", text_of(loaded)},
                                {"wheel", text_of(shadow.wheel->version)}};
-  if (entry.kind == EntryKind::process)
+  if (entry.kind == EntryKind::process) {
     return msg("system-library-shadows-wheel.running", arguments);
+  }
   const auto built = cudnn_built_for(machine, entry);
-  if (shadow.loaded->product != "cudnn" || !is_older(loaded, built))
+  if (shadow.loaded->product != "cudnn" || !is_older(loaded, built)) {
     return msg("system-library-shadows-wheel.message", arguments);
+  }
   return msg("cudnn-older-than-build.message", {{"framework", title_of(entry.name)},
                                                 {"loaded", loaded.value().first(2).text()},
                                                 {"built", built.value().first(2).text()}});
@@ -125,8 +131,9 @@ bool is_from_matching_toolkit(const Snapshot& machine, const EntryPoint& entry,
                               const LibraryFile& file) {
   const Framework* framework = find_framework(machine, entry.name);
   if (framework == nullptr || !is_exact(framework->cuda) || is_exact(file.version) ||
-      file.product == "cudnn" || file.product == "nccl")
+      file.product == "cudnn" || file.product == "nccl") {
     return false;
+  }
   return std::ranges::any_of(machine.nvidia.toolkits, [&](const CudaToolkit& toolkit) {
     return path::is_inside(file.real_path, toolkit.root) && toolkit.version &&
            toolkit.version->first(2) == framework->cuda;
@@ -150,8 +157,9 @@ void report_shadows(const Snapshot& machine, const EntryPoint& entry,
   for (const Shadow& shadow : shadows) {
     if (&shadow != &worst) others.push_back(shadow.library->name);
   }
-  if (!others.empty())
+  if (!others.empty()) {
     finding.shown_by(msg("system-library-shadows-wheel.likewise", {{"names", join(others, ", ")}}));
+  }
   finding.fixed_by(fix::stop_loading(machine, *worst.library));
 }
 
@@ -162,17 +170,20 @@ void system_library_shadows_wheel(const Snapshot& machine, Verdict& verdict) {
     for (const Library& library : entry.libraries) {
       if (!library.found) continue;
       const LibraryFile& loaded = library.found->file;
-      if (!loaded.product || loaded.product == "driver" || is_from_own_wheel(machine, loaded))
+      if (!loaded.product || loaded.product == "driver" || is_from_own_wheel(machine, loaded)) {
         continue;
+      }
       const LibraryFile* copy = wheel_copy_of(machine, entry, library);
       if (copy == nullptr) continue;
       const bool is_alike =
           is_same_release(loaded, *copy) || is_from_matching_toolkit(machine, entry, loaded);
-      if (!is_alike || !failures_in(entry, loaded.path).empty())
+      if (!is_alike || !failures_in(entry, loaded.path).empty()) {
         by_folder[path::parent(loaded.path)].push_back({&library, &loaded, copy});
+      }
     }
-    for (const auto& [folder, shadows] : by_folder)
+    for (const auto& [folder, shadows] : by_folder) {
       report_shadows(machine, entry, shadows, verdict);
+    }
   }
 }
 
@@ -190,8 +201,9 @@ void cudnn_older_than_build(const Snapshot& machine, Verdict& verdict) {
         package != nullptr ? std::optional(package->version) : std::nullopt;
     if (library != nullptr) loaded = library->found.value().file.version;
     if (!loaded || loaded->major_number() != framework.cudnn->major_number() ||
-        !is_older(loaded, framework.cudnn))
+        !is_older(loaded, framework.cudnn)) {
       continue;
+    }
 
     Finding& finding =
         verdict

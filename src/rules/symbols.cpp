@@ -30,8 +30,9 @@ std::string release_of(const Package& package) {
 void glibc_too_old_for_wheel(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
     if (!entry.glibc_needed || !verdict.has_value(machine.system.glibc) ||
-        *entry.glibc_needed <= *machine.system.glibc)
+        *entry.glibc_needed <= *machine.system.glibc) {
       continue;
+    }
     const Message::Arguments arguments{{"subject", title_of(entry.name)},
                                        {"needed", entry.glibc_needed->text()},
                                        {"present", machine.system.glibc->text()},
@@ -68,8 +69,9 @@ void conda_libstdcxx_too_old(const Snapshot& machine, Verdict& verdict) {
           verdict.error(msg("conda-libstdcxx-too-old.message", {{"path", missing.provider}}))
               .about(entry.name)
               .shown_by(what_is_missing(missing));
-      if (const Library* library = library_at(entry, missing.provider))
+      if (const Library* library = library_at(entry, missing.provider)) {
         finding.shown_by(how_it_loads(*library));
+      }
       finding.fixed_by(fix::command(msg("conda-libstdcxx-too-old.update"),
                                     {"conda", "install", "-p", *prefix, "-c", "conda-forge",
                                      "--update-specs", "libstdcxx-ng"}));
@@ -132,8 +134,9 @@ void symbol_missing(const Snapshot& machine, Verdict& verdict) {
     std::vector<Message> lines;
     std::optional<std::string> provider;
     for (const MissingVersion& missing : entry.missing_versions) {
-      if ((is_glibc(missing) && entry.glibc_needed) || conda_prefix_of(machine, missing.provider))
+      if ((is_glibc(missing) && entry.glibc_needed) || conda_prefix_of(machine, missing.provider)) {
         continue;
+      }
       lines.push_back(what_is_missing(missing));
       if (!provider) provider = missing.provider;
     }

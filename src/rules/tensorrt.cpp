@@ -28,11 +28,13 @@ bool differ(const Part& left, const Part& right) {
 /// The library that would load an engine: an entry point's, or else the only one installed.
 std::optional<Part> runtime_of(const Snapshot& machine) {
   for (const EntryPoint& entry : machine.entry_points) {
-    if (const Library* library = library_of_product(entry, "tensorrt"))
+    if (const Library* library = library_of_product(entry, "tensorrt")) {
       return Part{library->found.value().file.version, library->found.value().file.path};
+    }
   }
-  if (const Framework* binding = find_framework(machine, "tensorrt"))
+  if (const Framework* binding = find_framework(machine, "tensorrt")) {
     return Part{binding->version, binding->path};
+  }
   const auto is_tensorrt = [](const Component& component) { return component.name == "tensorrt"; };
   if (std::ranges::count_if(machine.components, is_tensorrt) != 1) return std::nullopt;
   const Component* only = first_where(machine.components, is_tensorrt);
@@ -42,9 +44,10 @@ std::optional<Part> runtime_of(const Snapshot& machine) {
 void tensorrt_engine_version_mismatch(const Snapshot& machine, Verdict& verdict) {
   const auto runtime = runtime_of(machine);
   const auto& engine = machine.nvidia.engine;
-  if (engine && (!engine->version || !runtime))
+  if (engine && (!engine->version || !runtime)) {
     verdict.skip(msg("unknown.version_not_stated",
                      {{"path", engine->version ? "libnvinfer.so" : engine->path}}));
+  }
   if (!runtime) return;
   const auto compare = [&](const Part& part, Severity severity, Message (*word)(Message::Arguments),
                            FixStep step) {
@@ -110,8 +113,9 @@ void tensorrt_engine_gpu_mismatch(const Snapshot& machine, Verdict& verdict) {
   }
   Finding& finding = verdict.warning(
       msg("tensorrt-engine-gpu-mismatch.message", {{"architectures", join(architectures, ", ")}}));
-  for (const Device* gpu : cuda_devices(machine))
+  for (const Device* gpu : cuda_devices(machine)) {
     finding.shown_by(msg("evidence.has_gpu", {{"gpu", describe(*gpu)}}));
+  }
   finding.fixed_by(fix::manual(msg("tensorrt-engine-gpu-mismatch.one_each")));
 }
 

@@ -27,10 +27,12 @@ std::vector<BrokenPin> find_broken_pins(const Snapshot& machine) {
       const bool is_older = wheel->version.first(2) < wanted->first(2);
       // An older cuDNN, or one of another major, has a rule of its own.
       if (pin.name.starts_with("nvidia-cudnn-cu") &&
-          (is_older || wheel->version.major_number() != wanted->major_number()))
+          (is_older || wheel->version.major_number() != wanted->major_number())) {
         continue;
-      if (std::ranges::none_of(broken, [&](auto& other) { return other.wheel == wheel; }))
+      }
+      if (std::ranges::none_of(broken, [&](auto& other) { return other.wheel == wheel; })) {
         broken.push_back({&framework, wheel, pin.specifiers, is_older});
+      }
     }
   }
   std::ranges::stable_partition(broken, &BrokenPin::is_older);
@@ -68,8 +70,9 @@ void report_lack(const Snapshot& machine, const EntryPoint& entry, const Missing
   // A caller from outside the environment is the stranger, and the wheel is not to blame.
   if (const Library* caller = library_at(entry, missing.needed_by);
       caller != nullptr && caller->found.value().file.product &&
-      !caller->found.value().file.package)
+      !caller->found.value().file.package) {
     return;
+  }
   const Message message = msg("nvidia-wheel-version-skew.message",
                               {{"package", wheel->name}, {"version", wheel->version.text()}});
   if (Finding* same =
@@ -93,10 +96,12 @@ void report_lack(const Snapshot& machine, const EntryPoint& entry, const Missing
 void nvidia_wheel_version_skew(const Snapshot& machine, Verdict& verdict) {
   const std::vector<BrokenPin> pins = find_broken_pins(machine);
   for (const EntryPoint& entry : machine.entry_points) {
-    for (const MissingVersion& missing : entry.missing_versions)
+    for (const MissingVersion& missing : entry.missing_versions) {
       report_lack(machine, entry, missing, missing.provider, pins, verdict);
-    for (const MissingSymbol& missing : entry.missing_symbols)
+    }
+    for (const MissingSymbol& missing : entry.missing_symbols) {
       report_lack(machine, entry, missing, missing.provider.value_or(""), pins, verdict);
+    }
   }
   if (pins.empty() || !verdict.findings().empty()) return;
   // NVIDIA's libraries keep their interfaces within a major, so only an older minor is a risk.

@@ -28,10 +28,12 @@ Severity severity_of_cpu_build(const Snapshot& machine, const Framework& framewo
 void cpu_only_wheel(const Snapshot& machine, Verdict& verdict) {
   for (const Framework& framework : frameworks_of(machine)) {
     if (!is_one_of(framework.name,
-                   {"torch", "tensorflow", "jax", "paddle", "onnxruntime", "ctranslate2"}))
+                   {"torch", "tensorflow", "jax", "paddle", "onnxruntime", "ctranslate2"})) {
       continue;
-    if (!framework.backend || framework.backend == "cuda" || !verdict.can_judge(machine.devices))
+    }
+    if (!framework.backend || framework.backend == "cuda" || !verdict.can_judge(machine.devices)) {
       continue;
+    }
     const auto gpus = cuda_devices(machine);
     const bool has_own_device =
         (framework.backend == "rocm" && !devices_of(machine, "amd").empty()) ||
@@ -61,9 +63,10 @@ void cpu_only_wheel(const Snapshot& machine, Verdict& verdict) {
     } else {
       finding.fixed_by(fix::install_fitting_build(machine, framework));
     }
-    if (finding.fix.empty())
+    if (finding.fix.empty()) {
       finding.fixed_by(
           fix::manual(msg("fix.no_build_known", {{"framework", title_of(framework.name)}})));
+    }
   }
 }
 
@@ -71,11 +74,13 @@ void cuda_wheel_on_non_nvidia(const Snapshot& machine, Verdict& verdict) {
   for (const Framework& framework : frameworks_of(machine)) {
     // TensorFlow's and CTranslate2's only Linux wheels have CUDA, so having them is no choice.
     if (framework.backend != "cuda" ||
-        !is_one_of(framework.name, {"torch", "jax", "paddle", "onnxruntime", "tensorrt"}))
+        !is_one_of(framework.name, {"torch", "jax", "paddle", "onnxruntime", "tensorrt"})) {
       continue;
+    }
     if (!verdict.has_value(machine.devices) || machine.devices->empty() ||
-        !devices_of(machine, "nvidia").empty())
+        !devices_of(machine, "nvidia").empty()) {
       continue;
+    }
     const Device& device = *std::ranges::min_element(
         *machine.devices, {}, [](auto& other) { return other.vendor == "intel"; });
     Finding& finding = verdict
@@ -107,8 +112,9 @@ void cuda_wheel_on_non_nvidia(const Snapshot& machine, Verdict& verdict) {
 std::optional<Severity> variant_conflict(const Framework& companion, const Framework& torch) {
   if (!companion.backend || !torch.backend) return std::nullopt;
   // A CPU torchvision imports beside any PyTorch, and fails only for operators on the GPU.
-  if (companion.backend != torch.backend)
+  if (companion.backend != torch.backend) {
     return companion.backend == "cpu" ? Severity::warning : Severity::error;
+  }
   if (!companion.cuda || !torch.cuda || companion.cuda == torch.cuda) return std::nullopt;
   // torchaudio refuses another minor as well.
   const bool is_refused = companion.cuda->major_number() != torch.cuda->major_number() ||
@@ -124,8 +130,9 @@ std::optional<std::string> paired_torch(const Framework& companion) {
   const bool is_vision = companion.name == "torchvision";
   const uint32_t offset = is_vision ? 15 : 0;
   if (companion.version->major_number() != (is_vision ? 0 : 2) || minor < offset ||
-      minor - offset > 9)
+      minor - offset > 9) {
     return std::nullopt;
+  }
   return "==2." + std::to_string(minor - offset) + ".*";
 }
 
@@ -168,8 +175,9 @@ void torch_torchvision_mismatch(const Snapshot& machine, Verdict& verdict) {
   finding->fixed_by(fix::pip_uninstall(machine, msg("fix.remove_build"), packages));
   packages.push_back("torch==" + torch->version->first(3).text());
   const std::string_view variant = torch->version->local();
-  if (starts_with_any(variant, {"cu", "cpu", "rocm", "xpu"}))
+  if (starts_with_any(variant, {"cu", "cpu", "rocm", "xpu"})) {
     append(packages, {"--index-url", "https://download.pytorch.org/whl/" + std::string(variant)});
+  }
   finding->fixed_by(
       fix::pip_install(machine, msg("torch-torchvision-mismatch.install"), std::move(packages)));
 }
@@ -177,12 +185,14 @@ void torch_torchvision_mismatch(const Snapshot& machine, Verdict& verdict) {
 void opencv_built_without_cuda(const Snapshot& machine, Verdict& verdict) {
   const Framework* opencv = find_framework(machine, "opencv");
   if (opencv == nullptr || opencv->backend != "cpu" || !verdict.can_judge(machine.devices) ||
-      cuda_devices(machine).empty())
+      cuda_devices(machine).empty()) {
     return;
+  }
   // With a CUDA build behind it, the wheel is the fault, and building again would not help.
   if (opencv->package &&
-      std::ranges::any_of(opencv->hidden, [](auto& copy) { return copy.backend == "cuda"; }))
+      std::ranges::any_of(opencv->hidden, [](auto& copy) { return copy.backend == "cuda"; })) {
     return;
+  }
   verdict.note(msg("opencv-built-without-cuda.message"))
       .about("opencv")
       .shown_by(build_of(*opencv))

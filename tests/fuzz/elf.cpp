@@ -10,8 +10,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   fuzz::require(elf->target() == elf_target_of(bytes));
 
   const ElfLinks& links = elf->links();
-  for (const auto& text : {links.interpreter, links.soname, links.rpath, links.runpath})
+  for (const auto& text : {links.interpreter, links.soname, links.rpath, links.runpath}) {
     fuzz::require_inside(text.value_or(""), bytes);
+  }
   for (const std::string_view name : links.needed) fuzz::require_inside(name, bytes);
   for (const std::string_view name : elf->version_definitions()) fuzz::require_inside(name, bytes);
   for (const VersionNeed& need : elf->version_needs()) {

@@ -9,8 +9,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!entries) return 0;
   fuzz::require(entries->size() <= size);
   for (const CacheEntry& entry : *entries) {
-    for (const std::string_view text : {entry.name, entry.path, entry.level})
+    for (const std::string_view text : {entry.name, entry.path, entry.level}) {
       fuzz::require_inside(text, bytes);
+    }
   }
   return 0;
 }

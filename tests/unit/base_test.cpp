@@ -60,8 +60,9 @@ TEST(Encoding, AnyBytesSurviveAsUtf8) {
 }
 
 TEST(Encoding, RefusesWhatOnlyLooksLikeUtf8) {
-  for (const char* bytes : {"\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE4\xB8"})
+  for (const char* bytes : {"\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE4\xB8"}) {
     EXPECT_FALSE(is_utf8(bytes));
+  }
 }
 
 TEST(Encoding, ReadsTextAsWindowsSavesIt) {

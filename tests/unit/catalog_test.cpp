@@ -17,8 +17,9 @@ namespace {
 std::vector<std::string> table_names() {
   std::vector<std::string> names;
   for (const EmbeddedFile& file : embedded_files()) {
-    if (file.name.ends_with(".tsv") && file.name != "sources.tsv")
+    if (file.name.ends_with(".tsv") && file.name != "sources.tsv") {
       names.emplace_back(before(file.name, ".tsv"));
+    }
   }
   return names;
 }
@@ -31,8 +32,9 @@ TEST(Catalog, EveryRowIsWholeAndNamesItsSources) {
       ASSERT_EQ(row.width(), table(name).columns().size()) << name;
       const auto sources = split(row.text("sources"), " ");
       EXPECT_FALSE(sources.empty()) << name;
-      for (const std::string_view id : sources)
+      for (const std::string_view id : sources) {
         EXPECT_NE(table("sources").find("id", id), nullptr) << name << " " << id;
+      }
     }
   }
 }
@@ -188,10 +190,12 @@ TEST(Catalog, KnowsGpusByNameInAnyCaseAndSpacing) {
 }
 
 TEST(Catalog, ReadsEverySpellingOfACapability) {
-  for (const char* text : {"sm_90", "SM90", "sm_90a", "compute_90", "9.0", "9.0a+PTX", "90-real"})
+  for (const char* text : {"sm_90", "SM90", "sm_90a", "compute_90", "9.0", "9.0a+PTX", "90-real"}) {
     EXPECT_EQ(parse_capability(text), 90U) << text;
-  for (const char* text : {"4090", "sm_", "9", "9.0.1", "90x", "native"})
+  }
+  for (const char* text : {"4090", "sm_", "9", "9.0.1", "90x", "native"}) {
     EXPECT_FALSE(parse_capability(text)) << text;
+  }
 }
 
 TEST(Catalog, KnowsWhenLibrariesDroppedOldGpus) {

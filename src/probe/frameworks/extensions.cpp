@@ -100,8 +100,9 @@ std::vector<Compiled> compiled_packages(const PythonProcess& python) {
     for (RecordedLibrary& library : libraries) {
       // What a repair tool vendored is reached through the package's own modules.
       if (compiled.files.size() < file_limit && !contains(library.path, ".libs/") &&
-          !is_one_of_many_builds(library.path))
+          !is_one_of_many_builds(library.path)) {
         compiled.files.push_back(std::move(library.path));
+      }
     }
   }
   // `setup.py install` and copying by hand leave modules that no RECORD lists.
@@ -141,11 +142,13 @@ EntryPoint load(const PythonProcess& python, Process process, const std::string&
     return starts_with_any(path::name(object.file.path), {"libtorch", "libc10"});
   });
   for (MissingSymbol& missing : entry.missing_symbols) {
-    if (!missing.provider && torch != nullptr && is_torch_symbol(missing.symbol))
+    if (!missing.provider && torch != nullptr && is_torch_symbol(missing.symbol)) {
       missing.provider = torch->file.path;
+    }
   }
-  if (auto code = read_gpu_code(python.probe(), entry.path))
+  if (auto code = read_gpu_code(python.probe(), entry.path)) {
     entry.gpu_code.push_back(std::move(*code));
+  }
   return entry;
 }
 
@@ -153,8 +156,9 @@ Process with_torch_in_scope(const PythonProcess& python) {
   Process process = python.with_torch();
   for (ObjectId id = 0; id < process.objects().size(); ++id) {
     const std::string file = process.objects()[id].file.path;
-    if (starts_with_any(path::name(file), {"libtorch", "libc10"}))
+    if (starts_with_any(path::name(file), {"libtorch", "libc10"})) {
       process.open(file, {.is_global = true});
+    }
   }
   return process;
 }
@@ -184,13 +188,15 @@ std::optional<EntryPoint> probe_package(const PythonProcess& python, const Proce
   std::set<uint32_t> cuda_majors;
   for (size_t index = 0; index < package.files.size(); ++index) {
     if (index == sample_size && !package.requires_torch && torch_users.empty() &&
-        cuda_users.empty())
+        cuda_users.empty()) {
       break;
+    }
     const std::string& file = package.files[index];
     const ElfFile* elf = python.probe().binaries().elf(file);
     if (elf == nullptr || !elf->is_shared_library() ||
-        elf->target() != with_runtime.search().loader().target())
+        elf->target() != with_runtime.search().loader().target()) {
       continue;
+    }
     if (package.requires_torch ? uses_torch(*elf) : links_torch(*elf)) torch_users.push_back(file);
     if (const auto major = linked_cuda_major(*elf)) {
       cuda_majors.insert(*major);
@@ -238,8 +244,9 @@ EntryPoint probe_extension_file(const PythonProcess& python, const std::string& 
 std::vector<EntryPoint> probe_extensions(const PythonProcess& python) {
   const std::vector<Compiled> packages = compiled_packages(python);
   Process with_runtime = python.started();
-  for (const char* name : {"libc.so.6", "libm.so.6", "libstdc++.so.6"})
+  for (const char* name : {"libc.so.6", "libm.so.6", "libstdc++.so.6"}) {
     with_runtime.open(name, {.is_optional = true});
+  }
   std::vector<std::optional<EntryPoint>> probed(packages.size());
   for_each_index(packages.size(), [&](size_t index) {
     probed[index] = probe_package(python, with_runtime, packages[index]);

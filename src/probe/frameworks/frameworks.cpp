@@ -32,8 +32,9 @@ constexpr std::array probes{
 FrameworkReading read_from_metadata(const FrameworkProbe& framework, const PythonProcess& python) {
   std::vector<std::string> sites;
   for (const Distribution& distribution : python.distributions()) {
-    if (distribution.package.name.starts_with(framework.package_prefix))
+    if (distribution.package.name.starts_with(framework.package_prefix)) {
       add_once(sites, distribution.package.site);
+    }
   }
   for (const std::string& site : sites) {
     FrameworkReading reading = framework.probe(python, path::join(site, framework.module_name));
@@ -50,8 +51,9 @@ std::optional<std::string> lost_module(const PythonProcess& python, const Framew
     for (const RecordedLibrary& library : distribution.libraries) {
       if (path::is_inside(library.path, framework.path) &&
           contains_any(path::name(library.path), {".cpython-", ".abi3."}) &&
-          !python.files().exists(library.path))
+          !python.files().exists(library.path)) {
         return library.path;
+      }
     }
   }
   return std::nullopt;
@@ -63,8 +65,9 @@ FrameworkReading run(const FrameworkProbe& framework, const PythonProcess& pytho
                                              : framework.probe(python, modules.front());
   // What an uninstall leaves behind has a folder and no version.
   if (reading.frameworks.empty() ||
-      (!reading.frameworks.front().version && !reading.frameworks.front().backend))
+      (!reading.frameworks.front().version && !reading.frameworks.front().backend)) {
     return {};
+  }
   if (const auto lost = lost_module(python, reading.frameworks.front())) {
     Process process = python.started();
     process.open(*lost);
@@ -81,8 +84,9 @@ FrameworkReading run(const FrameworkProbe& framework, const PythonProcess& pytho
 void check_sparse_wheel(const PythonProcess& python, std::vector<EntryPoint>& entries) {
   const auto is_sparse = [](auto& library) { return library.name.starts_with("libcusparse.so"); };
   if (std::ranges::any_of(
-          entries, [&](auto& entry) { return std::ranges::any_of(entry.libraries, is_sparse); }))
+          entries, [&](auto& entry) { return std::ranges::any_of(entry.libraries, is_sparse); })) {
     return;
+  }
   for (const Distribution& distribution : python.distributions()) {
     const Package& package = distribution.package;
     if (!is_one_of(package.name, {"nvidia-cusparse-cu12", "nvidia-cusparse"})) continue;
@@ -103,8 +107,9 @@ void check_sparse_wheel(const PythonProcess& python, std::vector<EntryPoint>& en
         {.name = package.name, .kind = EntryKind::extension, .path = sparse.front()});
     std::erase_if(entry.libraries, [](auto& library) { return !library.found; });
     std::erase_if(entry.missing_symbols, [](auto& missing) { return !missing.provider; });
-    if (!entry.missing_symbols.empty() || !entry.missing_versions.empty())
+    if (!entry.missing_symbols.empty() || !entry.missing_versions.empty()) {
       entries.push_back(std::move(entry));
+    }
   }
 }
 

@@ -16,8 +16,9 @@ void read_linked_releases(const ElfFile& elf, Framework& framework) {
     if (!name.version) continue;
     if (name.stem == "libcudnn") framework.cudnn = name.version->first(1);
     const auto major = catalog::cuda_major_of(name.stem, name.version->major_number());
-    if (major && (!framework.cuda || framework.cuda->major_number() != *major))
+    if (major && (!framework.cuda || framework.cuda->major_number() != *major)) {
       framework.cuda = Version{*major};
+    }
   }
 }
 
@@ -44,8 +45,9 @@ FrameworkReading probe_onnxruntime(const PythonProcess& python, const std::strin
           : runtime.package == "onnxruntime-gpu";
   if (!runtime.version) return {};
   runtime.backend = has_cuda ? "cuda" : "cpu";
-  if (runtime.package == "onnxruntime-rocm" || runtime.package == "onnxruntime-migraphx")
+  if (runtime.package == "onnxruntime-rocm" || runtime.package == "onnxruntime-migraphx") {
     runtime.backend = "rocm";
+  }
   Process process = python.started();
   const auto extension = python.extension_in(capi, "onnxruntime_pybind11_state");
   if (extension) process.open(*extension);
@@ -91,8 +93,9 @@ FrameworkReading probe_ctranslate2(const PythonProcess& python, const std::strin
   for (ObjectId id = since.objects; id < process.objects().size(); ++id) {
     const ElfFile* core = process.objects()[id].elf;
     if (core == nullptr ||
-        !path::name(process.objects()[id].file.path).starts_with("libctranslate2"))
+        !path::name(process.objects()[id].file.path).starts_with("libctranslate2")) {
       continue;
+    }
     read_linked_releases(*core, translator);
     if (const auto major =
             Version::parse_leading(after_in_binary(core->constants(), "libcublas.so."))) {
@@ -114,8 +117,9 @@ FrameworkReading probe_paddle(const PythonProcess& python, const std::string& fo
   if (paddle.cuda) paddle.cudnn = assigned_version(source, "cudnn_version");
   // It sets its own search path for CUDA's libraries as it starts, which is not modelled.
   Process process = python.started();
-  for (const char* core : {"/base/libpaddle.so", "/fluid/libpaddle.so"})
+  for (const char* core : {"/base/libpaddle.so", "/fluid/libpaddle.so"}) {
     process.open(folder + core, {.is_optional = true});
+  }
   return {{paddle}, {framework_entry_point(python, process, paddle)}};
 }
 
@@ -124,9 +128,10 @@ FrameworkReading probe_tensorrt(const PythonProcess& python, const std::string& 
       python.describe("tensorrt", folder,
                       {"tensorrt-cu13-bindings", "tensorrt-cu12-bindings", "tensorrt-cu11-bindings",
                        "tensorrt-bindings", "tensorrt", "nvidia-tensorrt"});
-  if (!tensorrt.version)
+  if (!tensorrt.version) {
     tensorrt.version =
         assigned_version(python.files().text(folder + "/__init__.py"), "__version__");
+  }
   if (!tensorrt.version) return {};
   tensorrt.backend = "cuda";
   tensorrt.cuda = Version::parse_leading(after(tensorrt.package.value_or(""), "-cu"));

@@ -43,8 +43,9 @@ FrameworkReading probe_opencv(const PythonProcess& python, const std::string& mo
   if (binary) process.open(*binary);
   for (ObjectId id = first; id < process.objects().size() && !opencv.backend; ++id) {
     const LoadedObject& object = process.objects()[id];
-    if (id == first || path::name(object.file.path).starts_with("libopencv_"))
+    if (id == first || path::name(object.file.path).starts_with("libopencv_")) {
       read_build_information(*object.elf, opencv);
+    }
   }
   // The wheels on the package index say so of themselves, and none of them has CUDA.
   const bool is_published =

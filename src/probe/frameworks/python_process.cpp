@@ -15,8 +15,9 @@ PythonProcess::PythonProcess(Probe& probe, const PythonEnvironment& environment,
       distributions_(distributions),
       started_(start_process(probe, environment.interpreter)) {
   // Behind a wrapper script is conda's own interpreter, whose RPATH leads to conda's C++ library.
-  if (environment.kind == "conda" && started_.objects()[Process::program].elf == nullptr)
+  if (environment.kind == "conda" && started_.objects()[Process::program].elf == nullptr) {
     started_.open(environment.prefix + "/lib/libstdc++.so.6", {.is_optional = true});
+  }
 }
 
 const Process& PythonProcess::with_torch() const {
@@ -69,8 +70,10 @@ Framework PythonProcess::describe(const std::string& name, const std::string& mo
   for (const std::string_view wanted : packages) {
     for (const Distribution& distribution : distributions_) {
       const Package& package = distribution.package;
-      if (package.name != wanted || package.site != path::parent(module_path) || has_lost(package))
+      if (package.name != wanted || package.site != path::parent(module_path) ||
+          has_lost(package)) {
         continue;
+      }
       framework.package = package.name;
       if (package.version.size() > 0) framework.version = package.version;
       return framework;
@@ -130,12 +133,15 @@ void open_cuda_libraries(Process& process, ObjectId caller, const Framework& fra
                          bool is_optional) {
   for (const std::string_view stem : stems) {
     std::optional<std::string> name;
-    if (stem == "libcudnn" && framework.cudnn)
+    if (stem == "libcudnn" && framework.cudnn) {
       name = "libcudnn.so." + framework.cudnn->first(1).text();
-    if (stem != "libcudnn" && framework.cuda)
+    }
+    if (stem != "libcudnn" && framework.cuda) {
       name = catalog::soname_in(stem, framework.cuda->major_number());
-    if (name)
+    }
+    if (name) {
       process.open(*name, {.caller = caller, .phase = Phase::gpu_use, .is_optional = is_optional});
+    }
   }
 }
 

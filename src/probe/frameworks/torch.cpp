@@ -91,8 +91,9 @@ Framework describe_build(const PythonProcess& python, const std::string& folder,
   const std::string name = path::name(folder);
   Framework framework = python.describe(name, folder, {name});
   const auto stated = assigned_version(source, "__version__");
-  if (stated && (!framework.version || !stated->local().empty() || *stated != *framework.version))
+  if (stated && (!framework.version || !stated->local().empty() || *stated != *framework.version)) {
     framework.version = stated;
+  }
   const std::string tag(framework.version ? framework.version->local() : "");
   framework.cuda = cuda_of_tag(tag);
   if (framework.cuda) framework.backend = "cuda";
@@ -110,8 +111,9 @@ void import_torch(const PythonProcess& python, const std::string& folder, Proces
   // A whole installation has loaded these by now, and a partial one is still worth following.
   for (const char* name :
        {"libtorch_python.so", "libtorch.so", "libtorch_cuda.so", "libtorch_cpu.so", "libc10.so"}) {
-    if (!process.find_loaded(name) && python.files().exists(folder + "/lib/" + name))
+    if (!process.find_loaded(name) && python.files().exists(folder + "/lib/" + name)) {
       process.open(folder + "/lib/" + name);
+    }
   }
 }
 
@@ -131,8 +133,9 @@ FrameworkReading probe_torch(const PythonProcess& python, const std::string& fol
   }
   if (const Package* package = python.package(torch.package)) {
     for (const Requirement& requirement : package->requirements) {
-      if (requirement.name.starts_with("nvidia-cudnn-cu"))
+      if (requirement.name.starts_with("nvidia-cudnn-cu")) {
         torch.cudnn = lower_bound_of(requirement.specifiers);
+      }
     }
   }
   python.complete_from_catalog(torch);
@@ -140,15 +143,17 @@ FrameworkReading probe_torch(const PythonProcess& python, const std::string& fol
   Process process = python.with_torch();
   if (const auto cuda = process.find_loaded("libtorch_cuda.so")) {
     for (const char* name : {"libcaffe2_nvrtc.so", "libtorch_cuda_linalg.so"}) {
-      if (python.files().exists(folder + "/lib/" + name))
+      if (python.files().exists(folder + "/lib/" + name)) {
         process.open(name, {.caller = *cuda, .phase = Phase::gpu_use, .is_optional = true});
+      }
     }
   }
   if (torch.cuda && !process.find_loaded("libtorch_cuda.so") &&
       !python.files().exists(folder + "/lib/libtorch_global_deps.so")) {
     // With its own libraries stripped from a tree, the cuDNN that they link can still be followed.
-    if (const auto cudnn = find_preload(python, {"cudnn", "libcudnn.so."}, "nvidia/cudnn"))
+    if (const auto cudnn = find_preload(python, {"cudnn", "libcudnn.so."}, "nvidia/cudnn")) {
       process.open(*cudnn, {.is_optional = true});
+    }
   }
   return {{torch}, {framework_entry_point(python, process, torch)}};
 }

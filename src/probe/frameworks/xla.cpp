@@ -16,8 +16,9 @@ std::string build_info_value(std::string_view source, std::string_view key) {
 void read_tensorflow_build(const PythonProcess& python, const std::string& folder,
                            Framework& framework) {
   const std::string info = python.files().text(folder + "/python/platform/build_info.py");
-  if (!info.empty())
+  if (!info.empty()) {
     framework.backend = build_info_value(info, "is_cuda_build") == "True" ? "cuda" : "cpu";
+  }
   if (build_info_value(info, "is_rocm_build") == "True") framework.backend = "rocm";
   if (info.empty() && framework.package == "tensorflow-cpu") framework.backend = "cpu";
   if (framework.backend != "cuda") return;
@@ -26,17 +27,20 @@ void read_tensorflow_build(const PythonProcess& python, const std::string& folde
   const std::string config = python.files().text(headers + "/cuda/cuda_config.h", 65536);
   framework.cuda = Version::parse(
       macro_of(config, "TF_CUDA_VERSION").value_or(build_info_value(info, "'cuda_version'")));
-  if (framework.cuda)
+  if (framework.cuda) {
     framework.cuda = framework.cuda->first(std::min<size_t>(2, framework.cuda->size()));
+  }
   for (const char* header : {"/cudnn/include/cudnn_version.h", "/cudnn/cudnn_version.h"}) {
-    if (!framework.cudnn)
+    if (!framework.cudnn) {
       framework.cudnn = version_from_macros(python.files().text(headers + header, 65536),
                                             {"CUDNN_MAJOR", "CUDNN_MINOR"});
+    }
   }
   python.complete_from_catalog(framework);
-  if (!framework.cudnn)
+  if (!framework.cudnn) {
     framework.cudnn = Version::parse(
         macro_of(config, "TF_CUDNN_VERSION").value_or(build_info_value(info, "'cudnn_version'")));
+  }
 }
 
 /// The plug-in's `__init__.py` has lines like `_load("cublas", ["libcublas.so.12"])`.
@@ -68,8 +72,9 @@ FrameworkReading probe_tensorflow(const PythonProcess& python, const std::string
   const auto extension = python.extension_in(folder + "/python", "_pywrap_tensorflow_internal");
   if (extension) process.open(*extension);
   auto caller = process.find_loaded("libtensorflow_framework.so.2");
-  if (!caller)
+  if (!caller) {
     caller = process.open(folder + "/libtensorflow_framework.so.2", {.is_optional = true});
+  }
   if (caller && tensorflow.backend == "cuda") {
     // It ignores the GPU unless every one of these opens.
     open_cuda_libraries(process, *caller, tensorflow,
@@ -87,13 +92,15 @@ FrameworkReading probe_jax(const PythonProcess& python, const std::string& folde
   std::optional<std::string> plugin;
   for (const std::string& site : python.search_path()) {
     if (!python.files().matching(site + "/jax_plugins", "xla_rocm").empty()) jax.backend = "rocm";
-    for (const std::string& found : python.files().matching(site + "/jax_plugins", "xla_cuda"))
+    for (const std::string& found : python.files().matching(site + "/jax_plugins", "xla_cuda")) {
       plugin = found;
+    }
   }
   if (plugin) jax.cuda = Version::parse(after(path::name(*plugin), "xla_cuda"));
   for (const Distribution& distribution : python.distributions()) {
-    if (!jax.cuda && distribution.package.name.starts_with("jax-cuda"))
+    if (!jax.cuda && distribution.package.name.starts_with("jax-cuda")) {
       jax.cuda = Version::parse_leading(after(distribution.package.name, "jax-cuda"));
+    }
   }
   if (const std::string_view tag = jax.version->local(); tag.starts_with("cuda")) {
     jax.cuda =
@@ -106,8 +113,9 @@ FrameworkReading probe_jax(const PythonProcess& python, const std::string& folde
   jax.backend = "cuda";
   if (const Package* package = python.package("jax-cuda" + jax.cuda->text() + "-plugin")) {
     for (const Requirement& requirement : package->requirements) {
-      if (requirement.name.starts_with("nvidia-cudnn-cu"))
+      if (requirement.name.starts_with("nvidia-cudnn-cu")) {
         jax.cudnn = lower_bound_of(requirement.specifiers);
+      }
     }
   }
   python.complete_from_catalog(jax);
