@@ -54,6 +54,11 @@ std::vector<Capability> capabilities_where(const std::vector<NamedModel>& models
   return capabilities;
 }
 
+bool is_listed(std::string_view id, std::string_view prefixes) {
+  return std::ranges::any_of(split(prefixes, " "),
+                             [&](auto prefix) { return id.starts_with(prefix); });
+}
+
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
 
 }  // namespace
@@ -84,14 +89,18 @@ std::string dotted(Capability capability) {
 }
 
 std::optional<std::string> vendor_of_pci_device(std::string_view vendor_id,
-                                                std::string_view class_id) {
-  for (const Row& row : table("vendors").rows()) {
-    if (row.text("pci_vendor") != vendor_id) continue;
-    for (const std::string_view prefix : split(row.text("pci_classes"), " ")) {
-      if (class_id.starts_with(prefix)) return std::string(row.text("vendor"));
-    }
+                                                std::string_view class_id,
+                                                std::string_view device_id) {
+  const Row* row = table("vendors").find("pci_vendor", vendor_id);
+  if (row == nullptr || is_listed(device_id, row->text("except"))) return std::nullopt;
+  if (!is_listed(class_id, row->text("pci_classes")) && !is_listed(device_id, row->text("also"))) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return std::string(row->text("vendor"));
+}
+
+bool runs_torch_xpu(std::string_view device_id) {
+  return is_listed(device_id, table("vendors").find("vendor", "intel")->text("torch_xpu"));
 }
 
 GpuModel nvidia_model(std::string_view device_id) {

@@ -24,7 +24,10 @@ struct GpuModel {
 
 /// Whose accelerator a PCI device is, if it is one. Ids are lower-case hexadecimal.
 std::optional<std::string> vendor_of_pci_device(std::string_view vendor_id,
-                                                std::string_view class_id);
+                                                std::string_view class_id,
+                                                std::string_view device_id);
+/// Whether PyTorch's `xpu` build runs on the Intel GPU with this device id.
+bool runs_torch_xpu(std::string_view device_id);
 GpuModel nvidia_model(std::string_view device_id);
 
 /// `nvidia`, unless the name is plainly another vendor's.

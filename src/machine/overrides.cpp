@@ -111,7 +111,10 @@ Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given) {
       devices.push_back(std::move(*device));
     }
     machine.devices = std::move(devices);
+    const NvidiaKernel detected = machine.nvidia.kernel;
     forget_kernel(machine.nvidia);
+    // A driver that is running here stays the driver, so its own faults still count.
+    if (detected.loaded.is_known()) machine.nvidia.kernel = detected;
   }
   if (given.driver) {
     const auto version = Version::parse(trim(*given.driver));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 namespace accelup {
@@ -57,13 +58,14 @@ std::string replace_word(std::string_view text, std::string_view word, std::stri
 /// Accounts and hosts named after the software or the distribution identify nobody, and replacing
 /// such a word would corrupt paths like `site-packages/nvidia`.
 bool is_generic(std::string_view name) {
-  return name.size() < 2 ||
-         is_one_of(name, {"root",   "user",        "home",   "host",       "localhost", "nvidia",
-                          "cuda",   "cudnn",       "gpu",    "torch",      "jax",       "python",
-                          "conda",  "venv",        "ubuntu", "debian",     "linux",     "docker",
-                          "lib",    "bin",         "usr",    "opt",        "dev",       "local",
-                          "compat", "stubs",       "so",     "tensorflow", "tensorrt",  "paddle",
-                          "opencv", "onnxruntime", "site",   "packages"});
+  return name.size() < 2 || parse_number(name) ||
+         is_one_of(name, {"root",        "tmp",    "app",        "work",      "workspace", "data",
+                          "user",        "home",   "host",       "localhost", "nvidia",    "cuda",
+                          "cudnn",       "gpu",    "torch",      "jax",       "python",    "conda",
+                          "venv",        "ubuntu", "debian",     "linux",     "docker",    "lib",
+                          "bin",         "usr",    "opt",        "dev",       "local",     "compat",
+                          "stubs",       "so",     "tensorflow", "tensorrt",  "paddle",    "opencv",
+                          "onnxruntime", "site",   "packages"});
 }
 
 class Pseudonyms {
@@ -75,30 +77,57 @@ class Pseudonyms {
     }
   }
 
-  std::string operator()(std::string_view field, const std::string& text) const {
-    if (text.empty()) return text;
+  std::string operator()(std::string_view field, const std::string& text) {
+    if (text.empty() || field == "key") return text;
     if (field == "host_name") return "host";
-    if (field == "user") return "user";
-    if (field == "key") return text;
+    if (field == "user" || (field == "aliases" && !text.starts_with('/'))) return "user";
     std::string hidden = without_uuids(text);
-    if (system_.home.size() > 1) {
-      hidden = replace_word(hidden, system_.home, "/home/user",
-                            [](char c) { return is_name_character(c) || c == '-'; });
+    std::vector<std::string> own = system_.aliases;
+    append(own, {system_.home, system_.user});
+    for (const std::string& home : own) {
+      if (home.size() > 1 && home.starts_with('/')) {
+        hidden = replace_word(hidden, home, "/home/user", joins_a_path);
+      }
     }
     const bool is_free_text =
         contains(text, "/") ||
         is_one_of(field, {"variables", "value", "group", "signer", "arguments", "modules",
                           "module_name", "folder", "entry"});
     if (!is_free_text) return hidden;
+    for (const std::string& name : own) {
+      if (!is_generic(name) && !name.starts_with('/')) {
+        hidden = replace_word(hidden, name, "user", is_alphanumeric);
+      }
+    }
     const std::string_view host = system_.host_name;
     for (const std::string_view name : {host, before(host, ".")}) {
       if (!is_generic(name)) hidden = replace_word(hidden, name, "host", is_alphanumeric);
     }
-    return is_generic(system_.user) ? hidden
-                                    : replace_word(hidden, system_.user, "user", is_alphanumeric);
+    return without_other_homes(hidden);
   }
 
  private:
+  static bool joins_a_path(char c) { return is_name_character(c) || c == '-'; }
+
+  /// Other people's homes become /home/user2 and so on, in the order met.
+  std::string without_other_homes(std::string_view text) {
+    constexpr std::string_view homes = "/home/";
+    std::string hidden;
+    for (; contains(text, homes);
+         text.remove_prefix(std::min(text.find_first_of("/: "), text.size()))) {
+      hidden.append(before(text, homes)).append(homes);
+      text = after(text, homes);
+      const std::string name(text.substr(0, text.find_first_of("/: ")));
+      if (is_generic(name) || (name.starts_with("user") && parse_number(name.substr(4)))) {
+        hidden += name;
+        continue;
+      }
+      add_once(others_, name);
+      hidden += "user" + std::to_string(std::ranges::find(others_, name) - others_.begin() + 2);
+    }
+    return hidden.append(text);
+  }
+
   /// `CUDA_VISIBLE_DEVICES` may hold only a UUID's start, which must still match afterwards.
   [[nodiscard]] std::string pseudonym_of(std::string_view start) const {
     std::string whole = to_lower(start);
@@ -122,6 +151,7 @@ class Pseudonyms {
 
   System system_;
   std::vector<std::string> uuids_;
+  std::vector<std::string> others_;
 };
 
 }  // namespace

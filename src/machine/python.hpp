@@ -50,6 +50,8 @@ struct PythonEnvironment {
   std::optional<Version> version;
   std::string kind;  ///< `venv`, `uv`, `conda`, `pyenv` or `system`.
   std::string prefix;
+  bool is_externally_managed =
+      false;  ///< A distribution's own, which pip refuses to change unasked.
   std::vector<std::string> search_path;
   /// Only those that bear on accelerators.
   std::vector<Package> packages;

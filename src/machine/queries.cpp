@@ -54,6 +54,22 @@ std::vector<const Device*> cuda_devices(const Snapshot& machine) {
   return devices;
 }
 
+std::vector<const Device*> visible_cuda_devices(const Snapshot& machine) {
+  auto all = cuda_devices(machine);
+  const bool counts_by_bus = variable_of(machine, "CUDA_DEVICE_ORDER") == "PCI_BUS_ID";
+  const std::string list = variable_of(machine, "CUDA_VISIBLE_DEVICES").value_or("");
+  std::vector<const Device*> visible;
+  for (const std::string_view entry : split(list, ", ")) {
+    const auto index = parse_number(entry);
+    const auto* named = first_where(all, [&](auto* gpu) {
+      return entry.starts_with("GPU-") && gpu->uuid.value_or("").starts_with(entry);
+    });
+    if (named == nullptr && !(counts_by_bus && index && *index < all.size())) return all;
+    add_once(visible, named != nullptr ? *named : all[index.value_or(0)]);
+  }
+  return visible.empty() ? all : visible;
+}
+
 bool has_no_accelerator(const Snapshot& machine) {
   return machine.devices.is_known() && machine.devices->empty();
 }

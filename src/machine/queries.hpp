@@ -24,6 +24,9 @@ const Origin* origin_of(const Snapshot& machine, std::string_view variable, std:
 std::vector<const Device*> devices_of(const Snapshot& machine, std::string_view vendor);
 /// The NVIDIA GPUs that CUDA could use, were its driver well.
 std::vector<const Device*> cuda_devices(const Snapshot& machine);
+/// Those that `CUDA_VISIBLE_DEVICES` leaves. All of them if it leaves none, or if it counts in
+/// CUDA's own order of speed, which cannot be told from outside.
+std::vector<const Device*> visible_cuda_devices(const Snapshot& machine);
 bool has_no_accelerator(const Snapshot& machine);
 /// Its name, or the best that stands in for one.
 std::string label_of(const Device& device);

@@ -34,6 +34,8 @@ struct System {
   std::string host_name;
   std::string user;
   std::string home;
+  /// Other names and home folders of the same person, as under sudo or through a link.
+  std::vector<std::string> aliases;
 };
 
 struct Device {
@@ -62,6 +64,7 @@ struct Origin {
 struct SearchFolder {
   std::string entry;  ///< As written in `LD_LIBRARY_PATH`.
   bool exists = true;
+  std::string real_path;
 };
 
 /// One installation of a product, outside any framework.

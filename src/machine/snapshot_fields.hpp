@@ -32,8 +32,8 @@ ACCELUP_FIELDS(Requirement, name, specifiers, extra, extras)
 ACCELUP_FIELDS(Package, name, version, site, installer, requirements)
 ACCELUP_FIELDS(SharedFile, path, packages, winner)
 ACCELUP_FIELDS(Framework, name, package, version, path, backend, cuda, cudnn, hidden)
-ACCELUP_FIELDS(PythonEnvironment, interpreter, version, kind, prefix, search_path, packages,
-               shared_files, frameworks)
+ACCELUP_FIELDS(PythonEnvironment, interpreter, version, kind, prefix, is_externally_managed,
+               search_path, packages, shared_files, frameworks)
 
 ACCELUP_FIELDS(KernelModuleFile, path, version, signer, is_signer_enrolled)
 ACCELUP_FIELDS(DriverPackage, name, version, is_configured, libraries)
@@ -54,11 +54,11 @@ ACCELUP_FIELDS(NvidiaFacts, driver, driver_cuda, is_driver_given, nvml_error, nv
 
 ACCELUP_FIELDS(System, os, architecture, kernel, distro, distro_version, distro_like, glibc,
                container, is_secure_boot_on, shared_memory_bytes, docker, is_image, host_name, user,
-               home)
+               home, aliases)
 ACCELUP_FIELDS(Device, vendor, name, arch, bus_id, pci_id, uuid, memory_bytes, kernel_driver,
                is_granted, is_given)
 ACCELUP_FIELDS(Origin, variable, value, file, line, module_name)
-ACCELUP_FIELDS(SearchFolder, entry, exists)
+ACCELUP_FIELDS(SearchFolder, entry, exists, real_path)
 ACCELUP_FIELDS(Component, name, version, path, source)
 ACCELUP_FIELDS(Compiler, family, path, version)
 ACCELUP_FIELDS(Build, folder, opencv, toolkit, wants_cuda, architectures)

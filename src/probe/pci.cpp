@@ -34,12 +34,13 @@ Fact<std::vector<Device>> probe_pci_devices(const Probe& probe) {
     const std::string class_id = read_id(probe, folder, "class");
     if (!starts_with_any(class_id, {"03", "12", "0b"})) continue;
     const std::string vendor_id = read_id(probe, folder, "vendor");
-    const auto vendor = catalog::vendor_of_pci_device(vendor_id, class_id);
+    const std::string device_id = read_id(probe, folder, "device");
+    const auto vendor = catalog::vendor_of_pci_device(vendor_id, class_id, device_id);
     if (!vendor) continue;
     Device& device = devices.emplace_back();
     device.vendor = *vendor;
     device.bus_id = address;
-    device.pci_id = vendor_id + ":" + read_id(probe, folder, "device");
+    device.pci_id = vendor_id + ":" + device_id;
     const auto driver = probe.files().read_link(folder + "/driver");
     device.kernel_driver = Fact<std::string>::known_or_absent(
         driver ? path::name(path::tidy(*driver))

@@ -162,6 +162,9 @@ PythonEnvironment read_environment(Probe& probe, const std::string& interpreter)
     python.version = exact;
   }
 
+  python.is_externally_managed =
+      !config && files.exists(path::join(base, "lib/" + library + "/EXTERNALLY-MANAGED"));
+
   PathBuilder search_path(probe, python.search_path);
   // An empty entry stands for the working folder.
   if (const auto list = host.variable("PYTHONPATH")) {

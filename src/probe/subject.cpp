@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "binary/fatbin.hpp"
 #include "probe/build.hpp"
 #include "probe/frameworks/frameworks.hpp"
 #include "probe/interpreter.hpp"
@@ -44,7 +45,7 @@ Result<std::optional<std::string>> classify(Probe& probe, const std::string& fil
     subject.extension = file;
     return Choice("");
   }
-  if (binary.elf) {
+  if (binary.elf || is_fatbin(probe.files().read(file, 4).value_or({}))) {
     subject.binary = file;
     return Choice();
   }

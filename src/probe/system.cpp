@@ -1,5 +1,6 @@
 #include "probe/system.hpp"
 
+#include "base/lists.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
 
@@ -81,8 +82,8 @@ Fact<uint64_t> read_shared_memory(const Probe& probe) {
 }
 
 Fact<std::string> find_docker(const Probe& probe) {
-  for (const char* engine :
-       {"/usr/bin/dockerd", "/usr/sbin/dockerd", "/usr/local/bin/dockerd", "/snap/bin/docker"}) {
+  for (const char* engine : {"/usr/bin/dockerd", "/usr/sbin/dockerd", "/usr/local/bin/dockerd",
+                             "/snap/bin/docker", "/etc/docker/daemon.json"}) {
     if (probe.files().exists(engine)) return std::string(engine);
   }
   // The client alone may be for an engine elsewhere.
@@ -108,7 +109,14 @@ void read_identity(const Probe& probe, System& system) {
     if (system.user.empty()) system.user = fields[0];
     if (system.home.empty()) system.home = fields[5];
   }
-  if (!system.home.empty()) system.home = path::tidy(system.home);
+  if (system.user.empty()) system.user = std::to_string(host.user.id);
+  if (const auto caller = host.variable("SUDO_USER")) system.aliases.push_back(*caller);
+  if (system.home.empty()) return;
+  system.home = path::tidy(system.home);
+  const std::string real_home = probe.files().resolved(system.home);
+  for (const std::string& alias : {real_home, path::name(real_home), path::name(system.home)}) {
+    if (alias != system.home && alias != system.user) add_once(system.aliases, alias);
+  }
 }
 
 }  // namespace

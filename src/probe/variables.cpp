@@ -78,7 +78,8 @@ void probe_variables(Probe& probe, Snapshot& machine) {
 
   const std::string library_path = host.variable("LD_LIBRARY_PATH").value_or("");
   for (const SearchEntry& entry : probe.search_for("").parse(library_path, ":;", host.folder)) {
-    machine.library_path.push_back({entry.written, probe.files().is_folder(entry.folder)});
+    machine.library_path.push_back({entry.written, probe.files().is_folder(entry.folder),
+                                    probe.files().resolved(entry.folder)});
   }
   std::vector<std::string> read;
   read_configured_folders(probe.files(), "/etc/ld.so.conf", read, machine.configured_folders);

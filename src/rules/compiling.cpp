@@ -158,6 +158,7 @@ void nvcc_arch_removed(const Snapshot& machine, Verdict& verdict) {
     Finding& finding = verdict
                            .report(wanted.list ? Severity::warning : failure_of_toolkit(machine),
                                    msg("nvcc-arch-removed.message", arguments))
+                           .about(wanted.list.value_or("cuda"))
                            .shown_by({using_nvcc->evidence(), wanted.evidence});
     // The machine's GPUs come first, so an entry that gets here is one that none of them needs.
     finding.fixed_by(wanted.list ? fix::Steps{fix::manual(msg("nvcc-arch-removed.drop", arguments))}
@@ -185,6 +186,7 @@ void nvcc_torch_cuda_mismatch(const Snapshot& machine, Verdict& verdict) {
                                      {"path", home->path},
                                      {"source", home->chosen_by}};
   verdict.warning(msg("nvcc-torch-cuda-mismatch.message", arguments))
+      .about("cuda")
       .shown_by({home->chosen_by == "default" ? msg("nvcc-torch-cuda-mismatch.default", arguments)
                                               : msg("nvcc-torch-cuda-mismatch.chosen", arguments),
                  using_nvcc->evidence()})
@@ -381,7 +383,9 @@ Rules compiling_rules() {
       {"nvcc-missing", nvcc_missing},
       {"nvcc-too-old-for-gpu", nvcc_too_old_for_gpu},
       {"nvcc-arch-removed", nvcc_arch_removed},
-      {"nvcc-torch-cuda-mismatch", nvcc_torch_cuda_mismatch},
+      {"nvcc-torch-cuda-mismatch",
+       nvcc_torch_cuda_mismatch,
+       {"driver-too-old", "nvcc-arch-removed"}},
       {"gcc-unsupported-by-nvcc", gcc_unsupported_by_nvcc},
       {"glibc-too-new-for-cuda", glibc_too_new_for_cuda},
       {"opencv-too-old-for-cuda", opencv_too_old_for_cuda},

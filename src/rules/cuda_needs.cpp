@@ -64,7 +64,12 @@ std::vector<CudaNeed> cuda_needs(const Snapshot& machine) {
   }
   if (const CudaToolkit* toolkit = active_toolkit(machine);
       toolkit != nullptr && toolkit->version) {
-    needs.push_back({"cuda", toolkit->version->first(2), toolkit->root});
+    // Beside other work, a toolkit that nothing points at is not in use.
+    const auto& home = machine.nvidia.cuda_home;
+    const bool is_chosen = machine.nvidia.nvcc_on_path || (home && home->chosen_by != "default");
+    if (is_chosen || needs.empty()) {
+      needs.push_back({"cuda", toolkit->version->first(2), toolkit->root});
+    }
   }
   return needs;
 }

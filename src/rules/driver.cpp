@@ -12,14 +12,6 @@
 namespace accelup {
 namespace {
 
-/// Whether the newest driver that a GPU can have is too old as well.
-bool is_beyond_upgrade(const Device* gpu, const Version& driver) {
-  const catalog::Architecture* architecture =
-      catalog::architecture_of(capability_of(*gpu).value_or(0));
-  return architecture != nullptr && architecture->last_driver_branch &&
-         *architecture->last_driver_branch < driver.first(1);
-}
-
 void driver_too_old(const Snapshot& machine, Verdict& verdict) {
   auto needs = cuda_needs(machine);
   if (needs.empty() || !verdict.has_value(machine.nvidia.driver)) return;
@@ -53,7 +45,7 @@ void driver_too_old(const Snapshot& machine, Verdict& verdict) {
     finding.fixed_by(
         fix::upgrade_driver(machine, msg("driver-too-old.upgrade_for", {{"cuda", newest.text()}})));
   } else if (std::ranges::none_of(cuda_devices(machine),
-                                  [&](auto* gpu) { return is_beyond_upgrade(gpu, *floor); })) {
+                                  [&](auto* gpu) { return has_dropped(*floor, *gpu); })) {
     finding.fixed_by(
         fix::upgrade_driver(machine, msg("driver-too-old.upgrade", {{"driver", floor->text()}})));
   }

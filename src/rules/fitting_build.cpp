@@ -37,7 +37,7 @@ std::optional<FrameworkBuild> choose(const Snapshot& machine, const Framework& f
     }
     if (!build.version.tail().empty() && framework.name != "paddle") return true;  // A preview.
     if (framework.name == "torch" ? build.targets.empty() : !build.is_on_default_index) return true;
-    return !std::ranges::all_of(cuda_devices(machine),
+    return !std::ranges::all_of(visible_cuda_devices(machine),
                                 [&](auto* gpu) { return suits_gpu(build, *gpu); });
   });
   // The release that is installed disturbs least. Then the newest, for a CUDA that needs no

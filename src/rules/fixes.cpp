@@ -18,18 +18,103 @@ FixStep pip(const Snapshot& machine, Message text, const std::string& verb, Argu
   if (machine.python.is_known() && machine.python->kind == "uv") {
     words = {"uv", "pip", verb, "--python", python};
   }
+  // The packages at fault can only have come there the same way.
+  if (machine.python.is_known() && machine.python->is_externally_managed) {
+    words.emplace_back("--break-system-packages");
+  }
   append(words, std::move(arguments));
   return {.kind = Kind::pip, .text = std::move(text), .words = std::move(words)};
 }
 
-std::optional<std::string> without_entry(const std::string& variable, const std::string& list,
-                                         const std::string& entry) {
+std::optional<std::string> without_entries(const std::string& variable, const std::string& list,
+                                           const std::vector<std::string>& entries) {
   if (!variable.starts_with("LD_")) return std::nullopt;
   std::vector<std::string> kept;
   for (const std::string_view other : split(list, variable == "LD_PRELOAD" ? ": " : ":;")) {
-    if (entry.empty() || path::tidy(other) != path::tidy(entry)) kept.emplace_back(other);
+    const auto is_same = [&](auto& entry) {
+      return !entry.empty() && path::tidy(other) == path::tidy(entry);
+    };
+    if (std::ranges::none_of(entries, is_same)) kept.emplace_back(other);
   }
   return kept.empty() ? std::nullopt : std::optional(join(kept, ":"));
+}
+
+/// The steps that keep an entry out of future shells. None if its origin was not found.
+Steps remove_at_origin(const Snapshot& machine, const std::string& variable,
+                       const std::string& entry) {
+  Message::Arguments arguments{{"variable", variable}, {"entry", entry}};
+  if (const Origin* origin = origin_of(machine, variable, entry);
+      origin != nullptr && origin->module_name) {
+    arguments["module"] = *origin->module_name;
+    return {
+        command(msg("fix.unload_module", arguments), {"module", "unload", *origin->module_name})};
+  }
+  Steps steps;
+  for (const Origin& place : machine.origins) {
+    if (place.variable != variable || place.value != entry || place.module_name) continue;
+    arguments["file"] = place.file;
+    arguments["line"] = std::to_string(place.line);
+    steps.push_back({.kind = Kind::edit_line,
+                     .text = variable.starts_with("LD_") ? msg("fix.remove_entry_at", arguments)
+                                                         : msg("fix.remove_line", arguments),
+                     .variable = variable,
+                     .value = entry,
+                     .file = place.file,
+                     .line = place.line});
+  }
+  return steps;
+}
+
+Steps remove_entries(const Snapshot& machine, const std::string& variable,
+                     const std::vector<std::string>& entries) {
+  Steps steps;
+  std::vector<std::string> unexplained;
+  for (const std::string& entry : entries) {
+    Steps at_origin = remove_at_origin(machine, variable, entry);
+    if (at_origin.empty()) unexplained.push_back(entry);
+    append(steps, std::move(at_origin));
+  }
+  // Unloading a module changes this shell too.
+  const auto is_unload = [](const FixStep& step) { return step.kind == Kind::command; };
+  if (unexplained.empty() && std::ranges::all_of(steps, is_unload)) return steps;
+
+  const Message::Arguments arguments{{"variable", variable}, {"entry", join(unexplained, ", ")}};
+  Message text = msg("fix.in_this_shell");
+  if (!variable.starts_with("LD_")) {
+    if (!unexplained.empty()) text = msg("fix.unset");
+  } else if (has(entries, "")) {
+    text = msg("fix.remove_empty_entry", arguments);
+  } else if (!unexplained.empty()) {
+    text = msg("fix.remove_entry", arguments);
+  }
+  const auto rest = without_entries(variable, variable_of(machine, variable).value_or(""), entries);
+  steps.push_back(rest ? set_variable(text, variable, *rest)
+                       : FixStep{.kind = Kind::unset_variable, .text = text, .variable = variable});
+  return steps;
+}
+
+/// The entry that a library comes from, and those that would supply it, or one as wrong, next.
+std::vector<std::string> entries_supplying(const Snapshot& machine, const Library& library) {
+  const Candidate& found = library.found.value();
+  std::vector<std::string> entries{found.folder};
+  for (const Candidate& copy : library.hidden) {
+    const bool is_as_wrong =
+        found.file.product == "driver"
+            ? copy.file.is_stub || (copy.file.version && copy.file.version == found.file.version)
+            : found.file.product && !is_in_site_packages(copy.file.path);
+    if (copy.via != Via::ld_library_path || !is_as_wrong) break;
+    add_once(entries, copy.folder);
+  }
+  std::vector<std::string> folders;
+  for (const SearchFolder& folder : machine.library_path) {
+    if (has(entries, folder.entry) && !folder.real_path.empty()) {
+      folders.push_back(folder.real_path);
+    }
+  }
+  for (const SearchFolder& folder : machine.library_path) {
+    if (has(folders, folder.real_path)) add_once(entries, folder.entry);
+  }
+  return entries;
 }
 
 }  // namespace
@@ -69,35 +154,7 @@ FixStep pip_uninstall(const Snapshot& machine, Message text, Arguments packages)
 }
 
 Steps remove_entry(const Snapshot& machine, const std::string& variable, const std::string& entry) {
-  Steps steps;
-  const Origin* origin = origin_of(machine, variable, entry);
-  Message::Arguments arguments{{"variable", variable}, {"entry", entry}};
-  if (origin != nullptr && origin->module_name) {
-    arguments["module"] = *origin->module_name;
-    return {
-        command(msg("fix.unload_module", arguments), {"module", "unload", *origin->module_name})};
-  }
-  const bool is_list = variable.starts_with("LD_");
-  for (const Origin& place : machine.origins) {
-    if (place.variable != variable || place.value != entry || place.module_name) continue;
-    auto at = arguments;
-    at.insert({{"file", place.file}, {"line", std::to_string(place.line)}});
-    steps.push_back({.kind = Kind::edit_line,
-                     .text = is_list ? msg("fix.remove_entry_at", at) : msg("fix.remove_line", at),
-                     .variable = variable,
-                     .value = entry,
-                     .file = place.file,
-                     .line = place.line});
-  }
-  Message text = msg("fix.in_this_shell");
-  if (steps.empty()) {
-    text = is_list ? msg("fix.remove_entry", arguments) : msg("fix.unset", arguments);
-  }
-  if (is_list && entry.empty()) text = msg("fix.remove_empty_entry", arguments);
-  const auto rest = without_entry(variable, variable_of(machine, variable).value_or(""), entry);
-  steps.push_back(rest ? set_variable(text, variable, *rest)
-                       : FixStep{.kind = Kind::unset_variable, .text = text, .variable = variable});
-  return steps;
+  return remove_entries(machine, variable, {entry});
 }
 
 Steps stop_loading(const Snapshot& machine, const Library& library) {
@@ -107,7 +164,7 @@ Steps stop_loading(const Snapshot& machine, const Library& library) {
                                      {"folder", path::parent(found.file.path)},
                                      {"caller", library.needed_by}};
   if (found.via == Via::ld_library_path || (found.via == Via::mapped && found.position != 0)) {
-    return remove_entry(machine, "LD_LIBRARY_PATH", found.folder);
+    return remove_entries(machine, "LD_LIBRARY_PATH", entries_supplying(machine, library));
   }
   if (found.via == Via::preload) {
     if (contains(variable_of(machine, "LD_PRELOAD").value_or(""), found.folder)) {

@@ -28,7 +28,7 @@ void add_misfits(const Snapshot& machine, const std::string& subject, EntryKind 
                  const GpuCode& code, Verdict& verdict, std::vector<Misfit>& misfits) {
   if (!verdict.can_judge(machine.devices)) return;
   const size_t first = misfits.size();
-  const auto gpus = cuda_devices(machine);
+  const auto gpus = visible_cuda_devices(machine);
   const bool is_wheel = kind == EntryKind::framework || kind == EntryKind::extension ||
                         is_in_site_packages(code.path);
   for (const Device* gpu : gpus) {
@@ -179,7 +179,8 @@ void report_dropped_by_libraries(const Snapshot& machine, const EntryPoint& entr
     const auto version = library != nullptr ? library->found.value().file.version : std::nullopt;
     const auto oldest =
         version && version->size() >= 2 ? catalog::oldest_gpu_for(product, *version) : std::nullopt;
-    for (const Device* gpu : oldest ? cuda_devices(machine) : std::vector<const Device*>()) {
+    for (const Device* gpu :
+         oldest ? visible_cuda_devices(machine) : std::vector<const Device*>()) {
       if (!capability_of(*gpu) || capability_of(*gpu) >= oldest) continue;
       const Message::Arguments arguments{{"product", title_of(product)},
                                          {"version", text_of(version)},

@@ -115,6 +115,13 @@ std::optional<GpuCode> main_gpu_code(const Snapshot& machine, const std::string&
   return code_with_targets(build->targets);
 }
 
+bool has_dropped(const Version& driver, const Device& gpu) {
+  const catalog::Architecture* architecture =
+      catalog::architecture_of(capability_of(gpu).value_or(0));
+  return architecture != nullptr && architecture->last_driver_branch &&
+         *architecture->last_driver_branch < driver.first(1);
+}
+
 bool toolkit_compiles_for(const Version& cuda, const catalog::Architecture& architecture) {
   // A bare major, as some tables give, stands for its newest minor.
   const bool is_new_enough =

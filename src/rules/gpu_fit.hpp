@@ -33,6 +33,8 @@ GpuCode code_with_targets(const std::vector<std::string>& targets);
 /// A framework's or extension's kernels: its largest fatbin, or else the catalog's list.
 std::optional<GpuCode> main_gpu_code(const Snapshot& machine, const std::string& name);
 
+/// Whether a driver is of a branch after the last that supports a GPU.
+bool has_dropped(const Version& driver, const Device& gpu);
 bool toolkit_compiles_for(const Version& cuda, const catalog::Architecture& architecture);
 /// From CUDA 11 on, a newer minor runs too.
 bool runs_on_driver(const Version& cuda, const Version& driver_cuda);

@@ -4,6 +4,7 @@
 #include "machine/queries.hpp"
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
+#include "rules/gpu_fit.hpp"
 #include "rules/rule.hpp"
 
 namespace accelup {
@@ -45,8 +46,16 @@ bool is_module_refused(const Snapshot& machine) {
          (kernel.on_disk->signer.is_absent() || !kernel.nvidia_blacklist);
 }
 
+/// An old card beside a newer one that works, as for a display. No one driver serves both.
+bool is_left_behind(const Snapshot& machine, const Device* gpu) {
+  const auto& loaded = machine.nvidia.kernel.loaded;
+  return loaded.is_known() && has_dropped(*loaded, *gpu) && !gpu->kernel_driver.is("nvidia") &&
+         !gpu->kernel_driver.is_unknown() && !gpus_bound_to(machine, {"nvidia"}).empty();
+}
+
 void nouveau_owns_gpu(const Snapshot& machine, Verdict& verdict) {
-  const auto gpus = gpus_bound_to(machine, {"nouveau", "nova", "NovaCore", "nova_core"});
+  auto gpus = gpus_bound_to(machine, {"nouveau", "nova", "NovaCore", "nova_core"});
+  std::erase_if(gpus, [&](auto* gpu) { return is_left_behind(machine, gpu); });
   if (!verdict.can_judge(machine.devices) || gpus.empty()) return;
   const NvidiaKernel& kernel = machine.nvidia.kernel;
   Finding& finding = verdict.report(
@@ -201,6 +210,12 @@ void gpu_not_driven(const Snapshot& machine, Verdict& verdict) {
       verdict.note(msg("gpu-not-driven.passed_through", {{"gpu", label_of(*gpu)}}))
           .shown_by(binding_of(*gpu))
           .fixed_by(fix::manual(msg("gpu-not-driven.release")));
+    } else if (is_left_behind(machine, gpu)) {
+      verdict
+          .note(msg("gpu-not-driven.dropped",
+                    {{"gpu", label_of(*gpu)}, {"driver", machine.nvidia.kernel.loaded->text()}}))
+          .shown_by(binding_of(*gpu))
+          .fixed_by(fix::manual(msg("gpu-not-driven.leave")));
     } else if (gpu->kernel_driver.is_absent() && machine.nvidia.kernel.loaded.is_known()) {
       verdict
           .report(gpus_bound_to(machine, {"nvidia"}).empty() ? Severity::error : Severity::warning,

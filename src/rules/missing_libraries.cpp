@@ -170,7 +170,8 @@ fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
   if (is_damaged) append(wheels, {"--force-reinstall", "--no-deps"});
   fix::Steps steps{fix::pip_install(machine, msg("fix.install_wheels"), std::move(wheels))};
   if (!is_one_of(entry.name, {"torch", "tensorflow", "jax"})) {
-    steps.push_back(fix::command(msg("fix.run_again"), {"accelup", "doctor"}));
+    steps.push_back(fix::command(msg("fix.run_again"),
+                                 {"accelup", "doctor", "--python", machine.python->interpreter}));
   }
   return steps;
 }
@@ -323,6 +324,8 @@ fix::Steps supply(const Snapshot& machine, const EntryPoint& entry,
 }
 
 void library_missing(const Snapshot& machine, Verdict& verdict) {
+  // A tree with no C library is a partial one, where a missing system library proves nothing.
+  verdict.can_judge(machine.system.glibc);
   for (const EntryPoint& entry : machine.entry_points) {
     const auto misses = misses_of(machine, entry, Cause::absent);
     if (misses.empty()) continue;

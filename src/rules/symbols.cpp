@@ -37,11 +37,24 @@ void glibc_too_old_for_wheel(const Snapshot& machine, Verdict& verdict) {
                                        {"needed", entry.glibc_needed->text()},
                                        {"present", machine.system.glibc->text()},
                                        {"path", entry.glibc_needed_by}};
+    // PyTorch's extensions have to follow whichever PyTorch replaces this one.
+    const Package* package = find_package(machine, entry.name);
+    const bool needs_torch =
+        package != nullptr && std::ranges::any_of(package->requirements, [](auto& need) {
+          return need.name == "torch" && !need.extra;
+        });
+    Finding* of_torch =
+        first_where(verdict.findings(), [](auto& other) { return has(other.subjects, "torch"); });
+    if (needs_torch && of_torch != nullptr) {
+      of_torch->about(entry.name).shown_by(msg("glibc-too-old-for-wheel.file", arguments));
+      continue;
+    }
     Finding& finding = verdict.error(msg("glibc-too-old-for-wheel.message", arguments))
                            .about(entry.name)
                            .shown_by(msg("glibc-too-old-for-wheel.file", arguments));
-    if (const Package* package = find_package(machine, entry.name);
-        package != nullptr && entry.kind == EntryKind::extension) {
+    // PyTorch's companions publish no source package.
+    if (package != nullptr && entry.kind == EntryKind::extension &&
+        find_framework(machine, entry.name) == nullptr) {
       finding.fixed_by(fix::pip_install(machine, msg("glibc-too-old-for-wheel.build"),
                                         {"--force-reinstall", "--no-deps", "--no-cache-dir",
                                          "--no-binary", package->name, release_of(*package)}));

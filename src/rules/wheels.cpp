@@ -2,6 +2,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "catalog/frameworks.hpp"
+#include "catalog/gpus.hpp"
 #include "machine/queries.hpp"
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
@@ -70,6 +71,16 @@ void cpu_only_wheel(const Snapshot& machine, Verdict& verdict) {
   }
 }
 
+/// Ascend's plug-in goes on top of the CPU build, which is also all that an old GPU can have.
+std::string torch_variant_for(const Device& device) {
+  if (device.vendor == "amd" && !device.kernel_driver.is("radeon")) {
+    return catalog::newest_torch_variant("rocm");
+  }
+  const bool is_arc =
+      device.is_given || catalog::runs_torch_xpu(after(device.pci_id.value_or(""), ":"));
+  return device.vendor == "intel" && is_arc ? "xpu" : "cpu";
+}
+
 void cuda_wheel_on_non_nvidia(const Snapshot& machine, Verdict& verdict) {
   for (const Framework& framework : frameworks_of(machine)) {
     // TensorFlow's and CTranslate2's only Linux wheels have CUDA, so having them is no choice.
@@ -95,9 +106,7 @@ void cuda_wheel_on_non_nvidia(const Snapshot& machine, Verdict& verdict) {
               {{"framework", title_of(framework.name)}, {"device", label_of(device)}})));
       continue;
     }
-    // Ascend's plug-in goes on top of the CPU build.
-    std::string variant = device.vendor == "intel" ? "xpu" : "cpu";
-    if (device.vendor == "amd") variant = catalog::newest_torch_variant("rocm");
+    const std::string variant = torch_variant_for(device);
     fix::Arguments packages{"torch"};
     for (const char* companion : {"torchvision", "torchaudio"}) {
       if (find_framework(machine, companion) != nullptr) packages.emplace_back(companion);

@@ -152,3 +152,9 @@ def test_every_gpu_of_the_machine_is_judged(machine):
 def test_a_file_without_gpu_code_is_no_failure(machine):
     assert verdict(machine, program(), "sm_90") == "unknown"
     assert "No GPU code." in machine.run("inspect", "/opt/file").out
+
+
+def test_a_program_with_kernels_of_its_own_needs_its_libraries_to_run_too(machine):
+    machine.shared_library("/opt", "libk.so", fatbin=fatbin("sm_80"))
+    content = program(needs=["libk.so"], runpath="/opt", fatbin=fatbin("sm_80", "sm_90"))
+    assert [verdict(machine, content, gpu) for gpu in ("sm_80", "sm_90")] == ["yes", "no"]

@@ -99,6 +99,11 @@ def test_devices_says_that_the_library_crashed(tmp_path):
     assert "did not answer: it crashed (Aborted)" in outcome.out
 
 
+def test_devices_says_that_a_gpu_is_lost(tmp_path):
+    outcome = accelup("devices", "--json", env=Double(tmp_path, "ON_SECOND_GPU=return 15").env)
+    assert outcome.json["problem"] == "it returned error 15 (GPU is lost)"
+
+
 def test_no_driver_is_the_right_answer_without_a_gpu(tmp_path):
     assert FAILED not in Double(tmp_path, "ON_INIT=return 9").doctor().ids
 

@@ -55,6 +55,33 @@ def test_names_get_pseudonyms_and_the_findings_stay(personal):
     assert personal.run("snapshot").out == saved
 
 
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"HOME": "/root", "USER": "root", "SUDO_USER": "jdoe"},
+        {"HOME": "/home/jdoe", "USER": "root"},
+    ],
+)
+def test_the_person_behind_sudo_or_a_linked_home_stays_private(machine, variables):
+    machine.link("/home/jdoe", "/nfs/people/jdoe")
+    with_stub_in(machine.working_gpu(), "/nfs/people/jdoe")
+    machine.env |= variables | {"LD_LIBRARY_PATH": "/home/jdoe/stubs", "LOADEDMODULES": "jdoe/1"}
+    machine.env["PYTHONPATH"] = "/scratch/jdoe:/home/grace/a:/home/alan/b:/home/grace/c"
+    snapshot = machine.run("snapshot")
+    assert "jdoe" not in snapshot.out
+    others = "/scratch/user:/home/user2/a:/home/user3/b:/home/user2/c"
+    assert snapshot.json["variables"]["PYTHONPATH"] == others
+    assert Report(doctor_from(snapshot.out)).problems == {"stub-libcuda-loaded": "error"}
+
+
+def test_a_home_folders_real_place_stays_private(machine):
+    machine.remove(HOME)
+    machine.link(HOME, "/nfs/people/ada.lovelace")
+    with_stub_in(machine.working_gpu(), "/nfs/people/ada.lovelace")
+    machine.env["LD_LIBRARY_PATH"] = f"{HOME}/stubs"
+    assert "lovelace" not in machine.run("snapshot").out
+
+
 def test_names_are_kept_on_request_and_secrets_never(personal):
     saved = personal.run("snapshot", "--keep-names").out
     assert all(name in saved for name in (HOME, "babbage", UUID))
@@ -73,7 +100,9 @@ def test_markdown_is_private_and_reads_back(personal):
     page = personal.run("snapshot", "--format", "markdown").out
     assert "    error[stub-libcuda-loaded]" in page
     assert "/ada" not in page and "babbage" not in page
-    pasted = f"It crashes, see below.\n\n{page}\nThanks!\n```\nTraceback\n```\n".replace("\n", "\r\n")
+    pasted = f"It crashes, see below.\n\n{page}\nThanks!\n```\nTraceback\n```\n".replace(
+        "\n", "\r\n"
+    )
     assert doctor_from(pasted).json == doctor_from(personal.run("snapshot").out).json
 
 

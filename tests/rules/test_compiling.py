@@ -5,6 +5,7 @@ import pytest
 from support.advice import commands, paste, sole
 from support.binaries import program
 from support.machine import GTX_1080_TI, RTX_5090, T4, Machine
+from support.python import Venv, consequences
 from support.toolkits import gcc, toolkit
 
 GCC = "gcc-unsupported-by-nvcc"
@@ -223,3 +224,19 @@ def test_opencv_source_that_predates_the_toolkit(machine, cuda, old, first):
     finding = sole(doctor(old), "opencv-too-old-for-cuda", "warning")
     assert commands(finding) == [f"git checkout {first}"]
     assert doctor(first).findings == doctor(old, "OFF").findings == []
+
+
+def test_one_wrong_toolkit_is_one_finding_and_none_if_nothing_points_at_it(tmp_path):
+    machine = Machine(tmp_path).working_gpu(GTX_1080_TI, driver="550.54.14")
+    venv = Venv(machine)
+    venv.bare_torch("2.4.1+cu121", "12.1")
+    plain = machine.env["PATH"]
+    toolkit(machine, "13.0.88")
+    report = machine.doctor()
+    assert report.problems == {"nvcc-torch-cuda-mismatch": "warning"}
+    caused = consequences(report, "nvcc-torch-cuda-mismatch")
+    assert sorted(caused) == ["driver-too-old", "nvcc-arch-removed"]
+
+    machine.env["PATH"] = plain
+    machine.link("/usr/local/cuda", "cuda-13.0")
+    assert "driver-too-old" not in str(machine.doctor().findings)

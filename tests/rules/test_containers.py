@@ -151,3 +151,8 @@ def test_a_larger_shm_is_fine_and_an_unknown_one_is_skipped(container):
     report = container.doctor()
     assert report.findings == []
     assert "shm-too-small" not in report.skipped
+
+
+def test_dockers_settings_alone_show_an_engine(machine):
+    machine.working_gpu().write("/etc/docker/daemon.json", "{}")
+    sole(machine.doctor(), "container-toolkit-missing", "warning")

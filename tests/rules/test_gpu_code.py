@@ -116,3 +116,23 @@ def test_a_published_build_without_its_binaries(machine, version, cuda, gpu, fou
 def test_targets_that_are_not_known_are_not_passed(machine):
     Venv(machine.working_gpu()).bare_torch("2.99.0+cu130", "13.0")
     assert {TOO_NEW, TOO_OLD} <= set(machine.doctor().skipped)
+
+
+@pytest.mark.parametrize(
+    ("visible", "order", "problems"),
+    [
+        ("0", "PCI_BUS_ID", {}),
+        ("1", "PCI_BUS_ID", {TOO_OLD: "error"}),
+        ("1,0", "PCI_BUS_ID", {TOO_OLD: "warning"}),
+        ("0", "FASTEST_FIRST", {TOO_OLD: "warning"}),
+    ],
+)
+def test_a_gpu_that_is_known_to_be_hidden_needs_no_code(machine, visible, order, problems):
+    Venv(machine.working_gpu(H100, GTX_1080_TI)).torch()
+    machine.env |= {"CUDA_VISIBLE_DEVICES": visible, "CUDA_DEVICE_ORDER": order}
+    assert machine.doctor().problems == problems
+
+
+def test_a_bare_fatbin_is_judged_like_a_program(machine):
+    machine.working_gpu(H100).write("/opt/k.fatbin", fatbin("sm_80"))
+    assert machine.doctor("/opt/k.fatbin").problems == {NO_CODE: "error"}

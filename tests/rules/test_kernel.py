@@ -9,6 +9,7 @@ from support.advice import commands, sole
 from support.driver_files import COMPRESSIONS, module_on_disk, secure_boot
 from support.machine import DRIVER, GTX_1080_TI, KERNEL
 
+GT_710 = "128b"
 OWNER = "babbage Secure Boot Module Signature key"
 
 
@@ -241,3 +242,9 @@ def test_a_machine_given_by_hand_has_no_kernel_faults(driverless):
     report = driverless.doctor("--gpu", "H100", "--driver", "570.86.10")
     assert report.findings == []
     assert "kernel-module-not-built" in report.skipped
+
+
+@pytest.mark.parametrize("driver", ["nouveau", None])
+def test_a_display_card_that_the_driver_has_dropped_is_left_alone(machine, driver):
+    machine.working_gpu().gpu(GT_710, driver)
+    assert "blacklist" not in str(sole(machine.doctor(), "gpu-not-driven", "note"))

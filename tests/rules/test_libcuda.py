@@ -177,3 +177,18 @@ def test_a_container_in_wsl_has_wsls_library_in_the_usual_folder(wsl):
     wsl.shared_library(LIB, "libcuda.so.1")
     wsl.ldconfig()
     assert wsl.doctor().findings == []
+
+
+def test_naming_a_gpu_does_not_hide_a_fault_of_the_running_driver(machine):
+    machine.working_gpu().loaded_module("535.183.01")
+    assert machine.doctor("--gpu", "sm_89").problems == {MISMATCH: "error"}
+    assert machine.doctor("--gpu", "sm_89", "--driver", DRIVER).problems == {}
+
+
+def test_a_partial_tree_skips_the_rule_for_missing_libraries(machine):
+    machine.gpu()
+    machine.loaded_module()
+    machine.remove(f"{LIB}/libc.so.6")
+    report = machine.doctor()
+    assert report.problems == {}
+    assert "library-missing" in report.skipped

@@ -1,5 +1,6 @@
 import pytest
 
+from support.advice import paste
 from support.binaries import library
 from support.machine import HOME
 from support.python import Site, Venv, commands, consequences, remarks, unpack_cudnn
@@ -131,3 +132,15 @@ def test_jax_from_its_metadata_alone(machine, version, found):
     venv.install("jaxlib", "0.4.13+cuda11.cudnn86", record=False)
     venv.install("nvidia-cudnn-cu11", version, record=False)
     assert machine.doctor().problems == found
+
+
+def test_the_fix_removes_every_entry_that_would_supply_the_library(machine):
+    Venv(machine.working_gpu()).torch()
+    unpack_cudnn(machine, "/opt/cudnn-9.14", "9.14.0")
+    unpack_cudnn(machine, "/opt/cudnn-9.1", "9.1.0")
+    machine.link("/opt/cudnn", "cudnn-9.14")
+    machine.folder("/opt/mine")
+    machine.env["LD_LIBRARY_PATH"] = "/opt/cudnn:/opt/mine:/opt/cudnn-9.14:/opt/cudnn-9.1"
+    paste(machine, machine.doctor().finding(SHADOWS))
+    assert machine.env["LD_LIBRARY_PATH"] == "/opt/mine"
+    assert machine.doctor().problems == {}

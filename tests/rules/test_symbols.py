@@ -120,3 +120,14 @@ def test_a_program_whose_library_lacks_a_symbol(machine):
     report = machine.doctor("/srv/app")
     assert report.problems == {"symbol-missing": "error"}
     assert "/srv/app needs work_faster" in report.evidence("symbol-missing")
+
+
+def test_an_extension_follows_a_pytorch_that_needs_a_newer_glibc(machine):
+    venv = Venv(machine)
+    newer = [("since_2_28", "GLIBC_2.28", "libc.so.6")]
+    core = library("libc10.so", exports=[TORCH_SYMBOL], imports=newer)
+    venv.bare_torch("2.11.0+cpu", files={"torch/lib/libc10.so": core}, record=True)
+    venv.extension("torchvision", imports=[TORCH_SYMBOL, *newer])
+    report = machine.doctor("--glibc", "2.17")
+    assert report.finding(GLIBC)["subjects"] == ["torch", "torchvision"]
+    assert commands(report, GLIBC) == []

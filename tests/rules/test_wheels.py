@@ -136,3 +136,41 @@ def test_both_companions_and_their_symbols_make_one_finding(machine, venv):
         f"{venv.pip} uninstall -y torchvision torchaudio",
         f"{venv.pip} install torchvision torchaudio torch==2.11.0 {INDEX}/cu128",
     ]
+
+
+@pytest.mark.parametrize(
+    ("device", "variant"),
+    [
+        (("8086", "0412", "030000", "i915"), "cpu"),
+        (("8086", "56a0", "030000", "i915"), "xpu"),
+        (("1002", "68f9", "030000", "radeon"), "cpu"),
+    ],
+)
+def test_another_vendors_build_is_advised_only_where_it_runs(machine, device, variant):
+    machine.pci_device(*device)
+    Venv(machine).bare_torch("2.11.0+cu128", "12.8")
+    assert commands(machine.doctor(), FOREIGN)[-1].endswith(f"{INDEX}/{variant}")
+
+
+@pytest.mark.parametrize("device", [("8086", "37c8", "0b4000"), ("1002", "515e", "030000")])
+def test_a_servers_other_chips_are_no_accelerators(machine, device):
+    machine.pci_device(*device)
+    Venv(machine).bare_torch("2.11.0+cu128", "12.8")
+    assert remarks(machine.doctor()) == ["no-accelerator"]
+
+
+def test_pip_is_let_into_a_python_that_the_distribution_manages(machine):
+    machine.working_gpu().write("/usr/bin/python3.12", "")
+    machine.link("/usr/bin/python3", "python3.12")
+    machine.write("/usr/lib/python3.12/EXTERNALLY-MANAGED", "")
+    Site(machine, f"{HOME}/.local/lib/python3.12/site-packages").cpu_torch()
+    steps = commands(machine.doctor(), CPU)
+    assert len(steps) == 2 and all("--break-system-packages" in step for step in steps)
+    Venv(machine).cpu_torch()
+    assert "--break-system-packages" not in machine.doctor().fix(CPU)
+
+
+def test_the_pin_of_the_runtime_names_the_cuda_of_a_bare_record(machine):
+    pin = "nvidia-cuda-runtime-cu12==12.4.127"
+    Venv(machine.working_gpu(driver="470.256.02")).install("torch", "2.6.0", requires=[pin])
+    assert machine.doctor().problems == {"driver-too-old": "error"}

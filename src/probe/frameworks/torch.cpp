@@ -136,6 +136,13 @@ FrameworkReading probe_torch(const PythonProcess& python, const std::string& fol
       if (requirement.name.starts_with("nvidia-cudnn-cu")) {
         torch.cudnn = lower_bound_of(requirement.specifiers);
       }
+      // With no version.py to say so, the pin of the runtime names the CUDA release.
+      const auto pinned = lower_bound_of(requirement.specifiers);
+      if (!torch.backend && pinned &&
+          starts_with_any(requirement.name, {"nvidia-cuda-runtime", "cuda-toolkit"})) {
+        torch.cuda = pinned->first(2);
+        torch.backend = "cuda";
+      }
     }
   }
   python.complete_from_catalog(torch);
