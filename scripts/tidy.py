@@ -34,13 +34,21 @@ def stamp_for(file: Path, settings: bytes) -> Path:
     return PASSED / digest.hexdigest()
 
 
+def flags_for(file: Path) -> list[str]:
+    """For the files that tests and benchmarks compile themselves, and so the build does not."""
+    if file.parts[0] == "src" or file.parts[:2] == ("tests", "unit"):
+        return []
+    if file.suffix == ".c":
+        return ["--", "-Wall", "-Wextra", '-DMARK_FILE=""']
+    [nvml] = Path("build/lint-tools").rglob("nvml.h")
+    return ["--", "-std=c++20", "-Wall", "-Wextra", "-Isrc", "-isystem", str(nvml.parent)]
+
+
 def passes(file: Path, build: str, settings: bytes) -> bool:
     stamp = stamp_for(file, settings)
     if stamp.exists():
         return True
-    # The doubles are compiled by the tests themselves, so the build does not know them.
-    flags = ["--", "-Wall", "-Wextra"] if file.suffix == ".c" else []
-    command = [TIDY, "--quiet", "-p", build, str(file), *flags]
+    command = [TIDY, "--quiet", "-p", build, str(file), *flags_for(file)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout + done.stderr, flush=True)

@@ -161,6 +161,7 @@ std::vector<std::string> SystemLoader::cached(std::string_view name) const {
   }
   std::ranges::stable_sort(usable, {}, rank);
   std::vector<std::string> paths;
+  paths.reserve(usable.size());
   for (const CacheEntry* entry : usable) paths.emplace_back(entry->path);
   return paths;
 }

@@ -1,5 +1,6 @@
 #include "host/host.hpp"
 
+#include <cmath>
 #include <cstdlib>
 
 #include "base/lists.hpp"
@@ -42,7 +43,7 @@ Result<Host> open_host(const std::optional<std::string>& root) {
             .is_live = !root};
   if (const auto limit = host.variable("ACCELUP_WORKER_TIMEOUT")) {
     const double seconds = std::strtod(limit->c_str(), nullptr);
-    if (!(seconds > 0 && seconds <= 3600)) {
+    if (std::isnan(seconds) || seconds <= 0 || seconds > 3600) {
       return Error{msg("host.bad_timeout", {{"value", *limit}})};
     }
     host.worker_limit = std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));

@@ -64,7 +64,8 @@ std::vector<const Device*> visible_cuda_devices(const Snapshot& machine) {
     const auto* named = first_where(all, [&](auto* gpu) {
       return entry.starts_with("GPU-") && gpu->uuid.value_or("").starts_with(entry);
     });
-    if (named == nullptr && !(counts_by_bus && index && *index < all.size())) return all;
+    const bool is_numbered = counts_by_bus && index && *index < all.size();
+    if (named == nullptr && !is_numbered) return all;
     add_once(visible, named != nullptr ? *named : all[index.value_or(0)]);
   }
   return visible.empty() ? all : visible;

@@ -101,7 +101,7 @@ std::optional<std::string> started_by_script(const Probe& probe, const std::stri
         folder = value_of(replace_all(script, "export ", ""), variable, '=')
                      .value_or(probe.host().variable(variable).value_or("?"));
       }
-      const std::string program = folder + std::string(word.substr(start.size()));
+      std::string program = folder + std::string(word.substr(start.size()));
       if (program.starts_with('/') && files.is_file(program) && files.resolved(program) != file) {
         return program;
       }

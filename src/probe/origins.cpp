@@ -121,9 +121,10 @@ std::vector<Origin> probe_origins(const Probe& probe, const Snapshot& machine) {
     // A file with Windows' line ends leaves a carriage return in the value.
     const std::string value = path::tidy(trim(entry.value, "\r"));
     std::vector<Origin> lines;
-    for (auto line = shell.origins().rbegin(); line != shell.origins().rend(); ++line) {
-      if (line->variable == entry.variable && path::tidy(line->value) == value) {
-        lines.push_back({entry.variable, entry.value, line->file, line->line, std::nullopt});
+    for (const Origin& line : shell.origins()) {
+      if (line.variable == entry.variable && path::tidy(line.value) == value) {
+        lines.insert(lines.begin(),
+                     {entry.variable, entry.value, line.file, line.line, std::nullopt});
       }
     }
     if (auto from_module = module_behind(probe, machine, entry, !lines.empty())) {

@@ -160,10 +160,13 @@ std::string ShellReader::expand(std::string_view word, std::string_view own_name
     word.remove_prefix(1);
     if ((c == '"' || c == '\'') && (quote == 0 || quote == c)) {
       quote = quote == 0 ? c : '\0';
-    } else if (quote == '\'') {
+      continue;
+    }
+    if (quote == '\'') {
       text += c;
-    } else if (c == '\\' && !word.empty() &&
-               (quote == 0 || contains("$`\"\\", word.substr(0, 1)))) {
+      continue;
+    }
+    if (c == '\\' && !word.empty() && (quote == 0 || contains("$`\"\\", word.substr(0, 1)))) {
       text += word.front();
       word.remove_prefix(1);
     } else if (c == '~' && quote == 0 && (text.empty() || text.ends_with(':'))) {

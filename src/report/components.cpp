@@ -59,6 +59,7 @@ std::vector<ListedComponent> list_components(const Snapshot& machine) {
   }
 
   std::vector<ListedComponent> installed;
+  installed.reserve(machine.components.size());
   for (const Component& component : machine.components) {
     installed.push_back(list_installed(machine, component));
   }

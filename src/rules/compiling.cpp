@@ -355,7 +355,8 @@ void glibc_too_new_for_cuda(const Snapshot& machine, Verdict& verdict) {
       .fixed_by(other_toolkit(
           machine,
           [&](auto& other) {
-            return other.nvcc->has_noexcept_maths == true && !clash_with(*glibc, *other.nvcc);
+            return other.nvcc->has_noexcept_maths.value_or(false) &&
+                   !clash_with(*glibc, *other.nvcc);
           },
           msg("glibc-too-new-for-cuda.get_toolkit")));
 }

@@ -176,7 +176,8 @@ void report_dropped_by_libraries(const Snapshot& machine, const EntryPoint& entr
                                  Verdict& verdict) {
   for (const char* product : {"cudnn", "tensorrt"}) {
     const Library* library = library_of_product(entry, product);
-    const auto version = library != nullptr ? library->found.value().file.version : std::nullopt;
+    if (library == nullptr) continue;
+    const auto version = library->found.value().file.version;
     const auto oldest =
         version && version->size() >= 2 ? catalog::oldest_gpu_for(product, *version) : std::nullopt;
     for (const Device* gpu :

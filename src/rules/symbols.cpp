@@ -123,7 +123,8 @@ void torch_extension_abi_mismatch(const Snapshot& machine, Verdict& verdict) {
       }
     }
     const Package* package = find_package(machine, entry.name);
-    if (const Requirement* pin = unmet_torch_pin(package, torch)) {
+    const Requirement* pin = unmet_torch_pin(package, torch);
+    if (pin != nullptr && torch != nullptr && package != nullptr) {
       // Its source is for that other PyTorch too, so the installer must pick another release.
       const std::string held = "torch==" + torch->version.value().first(3).text();
       finding

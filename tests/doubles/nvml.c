@@ -34,6 +34,7 @@ static const Gpu gpus[] = {{"NVIDIA H100 PCIe", 9, 0, 0x17, 80},
 // Tells the test that this was loaded, and by which process.
 __attribute__((constructor)) static void on_load(void) {
   FILE* mark = fopen(MARK_FILE, "w");
+  if (mark == NULL) abort();
   fprintf(mark, "%d", getpid());
   fclose(mark);
   ON_LOAD;

@@ -32,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const GpuTarget& target : code.targets) {
     fuzz::require(target.count > 0 && target.count <= size && target.empty <= target.count);
   }
-  for (const catalog::Capability gpu : {52, 87, 90, 121}) {
+  for (const catalog::Capability gpu : {52U, 87U, 90U, 121U}) {
     // What was not read may hold the missing code.
     fuzz::require(fit_of(code, gpu, std::nullopt).fit != Fit::no || !code.damage);
   }

@@ -181,6 +181,7 @@ class LinuxFileSystem final : public FileSystem {
     // A datagram socket never reaches the listener's queue: the kernel refuses it as the wrong
     // type if the socket is bound, and as "connection refused" if it is not.
     const Descriptor probe(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (!probe) return IoError::failed;
     if (::connect(probe.number(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ||
         errno == EPROTOTYPE) {
       return true;
