@@ -85,10 +85,6 @@ std::optional<Version> oldest_driver_for(const Version& cuda) {
   return version_in(row, "min_driver_linux");
 }
 
-std::optional<Version> driver_branch_for(const Version& cuda) {
-  return version_in(row_for("nvidia/driver-branches", "cuda", cuda), "branch");
-}
-
 std::optional<Version> ptx_isa_of(const Version& cuda) {
   return version_in(row_for("nvidia/ptx", "cuda", cuda), "isa");
 }

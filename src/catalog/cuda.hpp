@@ -30,8 +30,6 @@ Version newest_cuda();
 std::optional<Version> cuda_of_driver(const Version& driver);
 /// The oldest Linux driver that runs programs of a CUDA release at all.
 std::optional<Version> oldest_driver_for(const Version& cuda);
-/// The first driver branch that supports a CUDA release in full, its PTX included.
-std::optional<Version> driver_branch_for(const Version& cuda);
 std::optional<Version> ptx_isa_of(const Version& cuda);
 std::optional<Version> cuda_of_ptx_isa(const Version& isa);
 /// The newest major release of `gcc` or `clang` that a toolkit accepts.

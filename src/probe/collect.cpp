@@ -158,20 +158,21 @@ Result<Snapshot> collect_binary(Host host, const std::string& file) {
   Snapshot machine;
   machine.system = probe_system(probe);
   EntryPoint entry{.name = path::name(located), .kind = EntryKind::program, .path = located};
-  std::optional<GpuCode> code;
-  run_together(
-      {[&] { code = read_gpu_code(probe, located); },
-       [&] {
-         if (!binary.elf || !(binary.elf->is_executable() || binary.elf->is_shared_library())) {
-           return;
-         }
-         entry = program_entry_point(
-             Process(probe.search_for(located), located, [](auto) { return true; }), located);
-       },
-       [&] { probe_devices(probe, Depth::architectures, machine); }});
-  if (!binary.elf && !code) return Error{binary.damage, msg("inspect.hint")};
   // A program runs only if its own libraries do. A library with kernels speaks for itself.
-  if (code && !(binary.elf && binary.elf->is_executable())) {
+  const bool is_program = binary.elf && binary.elf->is_executable();
+  std::optional<GpuCode> code;
+  run_together({[&] {
+                  if (!is_program) code = read_gpu_code(probe, located);
+                },
+                [&] {
+                  if (!is_program && (!binary.elf || !binary.elf->is_shared_library())) return;
+                  entry = program_entry_point(
+                      Process(probe.search_for(located), located, [](auto) { return true; }),
+                      located);
+                },
+                [&] { probe_devices(probe, Depth::architectures, machine); }});
+  if (!binary.elf && !code) return Error{binary.damage, msg("inspect.hint")};
+  if (code) {
     entry.gpu_code.push_back(std::move(*code));
   } else {
     add_gpu_code(probe, entry);

@@ -61,7 +61,7 @@ void add_code(Page& page, const GpuCode& code) {
   for (const GpuTarget& target : code.targets) {
     std::string text = target.name + " (" + std::to_string(target.count) +
                        (target.isa ? ", ISA " + target.isa->text() : "") + ")";
-    (target.name.starts_with("compute_") ? ptx : machine_code).push_back(std::move(text));
+    (is_ptx(target) ? ptx : machine_code).push_back(std::move(text));
   }
   const auto listed = [](const std::vector<std::string>& targets) {
     return targets.empty() ? words(msg("summary.none")) : join(targets, "  ");

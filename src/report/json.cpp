@@ -113,7 +113,7 @@ Json of(const GpuCode& code) {
   Json json{{"sass", Json::array()}, {"ptx", Json::array()}, {"counts", Json::object()}};
   std::optional<Version> isa;
   for (const GpuTarget& target : code.targets) {
-    json[target.name.starts_with("compute_") ? "ptx" : "sass"].push_back(target.name);
+    json[is_ptx(target) ? "ptx" : "sass"].push_back(target.name);
     json["counts"][target.name] = target.count;
     isa = std::max(isa, target.isa);
   }

@@ -24,8 +24,6 @@ uint64_t fullest(const GpuCode& code) {
   return most;
 }
 
-bool is_ptx(const GpuTarget& target) { return target.name.starts_with("compute_"); }
-
 bool is_tegra(Capability capability) {
   const catalog::Architecture* architecture = catalog::architecture_of(capability);
   return architecture != nullptr && architecture->is_tegra;

@@ -14,6 +14,8 @@ namespace accelup {
 enum class Fit : uint8_t { yes, jit, unknown, no };
 inline bool runs(Fit fit) { return fit == Fit::yes || fit == Fit::jit; }
 
+inline bool is_ptx(const GpuTarget& target) { return target.name.starts_with("compute_"); }
+
 struct GpuFit {
   Fit fit = Fit::unknown;
   /// Set where PTX would serve, if only the driver knew this version of it.
