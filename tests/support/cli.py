@@ -6,6 +6,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.schemas import check_output
+
 PROJECT = Path(__file__).resolve().parents[2]
 ACCELUP = Path(os.environ.get("ACCELUP", PROJECT / "build/release/accelup")).resolve()
 
@@ -34,7 +36,9 @@ def accelup(*arguments, env=None, cwd="/", stdin=b"", **options):
         **options,
     )
     assert done.returncode in (0, 1, 2), f"accelup died with {done.returncode}: {done.stderr}"
-    return Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
+    outcome = Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
+    check_output(arguments, outcome)
+    return outcome
 
 
 class Report:

@@ -7,6 +7,7 @@ import pytest
 from support.binaries import library
 from support.cli import ACCELUP, Outcome
 from support.machine import LIB
+from support.schemas import check_output
 
 LENT = "/usr/lib/wsl/lib"
 STORE = "/usr/lib/wsl/drivers"
@@ -90,4 +91,6 @@ def run_inside(machine, *arguments, env=None):
     if subprocess.run([*command, "--version"], check=False, **options).returncode != 0:
         pytest.skip("this user cannot mount")
     done = subprocess.run([*command, *arguments], check=False, timeout=60, **options)
-    return Outcome(done.returncode, done.stdout, done.stderr)
+    outcome = Outcome(done.returncode, done.stdout, done.stderr)
+    check_output(arguments, outcome)
+    return outcome
