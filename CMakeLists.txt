@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(accelup VERSION 0.1.0 LANGUAGES CXX)
+set(release_date 2026-12-31)
 
 option(ACCELUP_TESTS "Build the tests" ON)
 option(ACCELUP_FUZZERS "Build the fuzzers, and everything under sanitizers (needs Clang)" OFF)
@@ -14,6 +15,7 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(ACCELUP_TESTS)
   enable_testing()
   add_subdirectory(tests)

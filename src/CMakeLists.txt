@@ -1,6 +1,6 @@
 if(WIN32)
   set(other_system linux)
-  set(system_libraries winhttp bcrypt setupapi cfgmgr32)
+  set(system_libraries winhttp ws2_32 bcrypt setupapi cfgmgr32)
 else()
   set(other_system windows)
   set(system_libraries accelup::curl accelup::crypto ${CMAKE_DL_LIBS})
@@ -39,15 +39,17 @@ accelup_layer(fix USES install)
 accelup_layer(building USES fix)
 accelup_layer(models USES probe environment transfer PRIVATE accelup::json accelup::stb)
 accelup_layer(checks USES models)
-accelup_layer(cli USES paste checks building report PRIVATE accelup::cli11)
+accelup_layer(fleet USES host paste report PRIVATE accelup::json)
+accelup_layer(metrics USES checks fleet)
+accelup_layer(cli USES building metrics PRIVATE accelup::cli11)
 
-set_source_files_properties(machine/snapshot_writer.cpp cli/arguments.cpp
-                            PROPERTIES COMPILE_DEFINITIONS ACCELUP_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(machine/release.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "ACCELUP_VERSION=\"${PROJECT_VERSION}\";ACCELUP_DATE=\"${release_date}\"")
 
 set(data ${PROJECT_SOURCE_DIR}/data)
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${data} ${data}/*.tsv ${data}/*.toml
      ${data}/checks/*.py ${data}/checks/*.cu ${data}/checks/*.cce ${data}/kernels/*.ptx
-     ${data}/building/*.py ${data}/building/*.cu)
+     ${data}/building/*.py ${data}/building/*.cu ${data}/completions/* ${data}/fleet/*)
 list(APPEND data_files fix/pip_aside.py)
 list(JOIN data_files "," data_list)
 list(TRANSFORM data_files PREPEND ${data}/)
@@ -70,4 +72,3 @@ else()
   target_link_options(accelup PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 endif()
 set_target_properties(accelup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS accelup)

@@ -173,17 +173,66 @@ std::string size_text(uint64_t bytes) {
 }
 
 size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<size_t> earlier(right.size() + 1);
+  std::vector<size_t> above(right.size() + 1);
   std::vector<size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), size_t{0});
-  for (const char letter : left) {
-    size_t diagonal = row[0]++;
-    for (size_t column = 1; column < row.size(); ++column) {
-      const size_t replaced = diagonal + (letter == right[column - 1] ? 0 : 1);
-      diagonal = row[column];
-      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+  for (size_t down = 1; down <= left.size(); ++down) {
+    std::swap(earlier, above);
+    std::swap(above, row);
+    row[0] = down;
+    for (size_t at = 1; at <= right.size(); ++at) {
+      const size_t change = left[down - 1] == right[at - 1] ? 0 : 1;
+      row[at] = std::min({above[at] + 1, row[at - 1] + 1, above[at - 1] + change});
+      if (down > 1 && at > 1 && left[down - 1] == right[at - 2] &&
+          left[down - 2] == right[at - 1]) {
+        row[at] = std::min(row[at], earlier[at - 2] + 1);
+      }
     }
   }
   return row.back();
+}
+
+std::optional<std::string> nearest_name(std::string_view typed,
+                                        const std::vector<std::string>& names) {
+  constexpr size_t typing_error = 2;
+  // A name that was cut short beats another that is as near.
+  const auto remoteness = [word = typed.substr(0, 100)](const std::string& name) {
+    return std::pair(edit_distance(word, name), !name.starts_with(word));
+  };
+  const auto nearest = std::ranges::min_element(names, {}, remoteness);
+  if (nearest == names.end() ||
+      remoteness(*nearest).first > std::min(typing_error, (typed.size() + 1) / 2))
+    return std::nullopt;
+  return *nearest;
+}
+
+bool is_sha256(std::string_view text) {
+  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+std::string in_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const char c : bytes) {
+    const unsigned byte = static_cast<unsigned char>(c);
+    text += {digits[byte >> 4U], digits[byte & 15U]};
+  }
+  return text;
+}
+
+bool is_nested_deeper_than(std::string_view json, size_t limit) {
+  size_t depth = 0;
+  bool is_in_string = false;
+  for (size_t at = 0; at < json.size() && depth <= limit; ++at) {
+    const char c = json[at];
+    if (c == '\\') ++at;
+    if (c == '"') is_in_string = !is_in_string;
+    if (is_in_string) continue;
+    if (c == '{' || c == '[') ++depth;
+    if ((c == '}' || c == ']') && depth > 0) --depth;
+  }
+  return depth > limit;
 }
 
 }  // namespace accelup

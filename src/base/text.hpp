@@ -67,6 +67,18 @@ std::string powershell_line(const std::vector<std::string>& words);
 std::string size_text(uint64_t bytes);
 
 /// The number of single-character edits between two texts, for suggesting a near miss.
+/// Swapping two neighbours is one.
 size_t edit_distance(std::string_view left, std::string_view right);
+
+/// The name that was likeliest meant, if one is only a slip of the keys away.
+std::optional<std::string> nearest_name(std::string_view typed,
+                                        const std::vector<std::string>& names);
+
+/// As 64 digits in lower case.
+bool is_sha256(std::string_view text);
+std::string in_hex(std::string_view bytes);
+
+/// Asked of JSON before it is parsed, because freeing a very deep tree would exhaust the stack.
+bool is_nested_deeper_than(std::string_view json, size_t limit);
 
 }  // namespace accelup

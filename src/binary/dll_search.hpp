@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/loading.hpp"
 #include "binary/binaries.hpp"
 #include "host/host.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
+#include "base/loading.hpp"
 #include "binary/elf.hpp"
 #include "host/file_system.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

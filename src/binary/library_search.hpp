@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/loading.hpp"
 #include "binary/binaries.hpp"
 #include "binary/system_loader.hpp"
 #include "host/host.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "base/loading.hpp"
 #include "binary/process.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/loading.hpp"
 #include "binary/elf.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

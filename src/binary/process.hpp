@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/loading.hpp"
 #include "binary/library_search.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

@@ -37,7 +37,7 @@ void plan_wheel_install(const Situation& here, const std::vector<std::string>& r
   plan.installs_wheel = true;
   if (!here.is_here()) return;
   for (const std::string& folder : python.search_path) {
-    for (const fix::Installed& one : fix::installed_in(folder)) {
+    for (const Installed& one : installed_in(folder)) {
       if (has(rivals, one.name)) add_once(plan.removals, one.name);
     }
   }

@@ -9,6 +9,7 @@
 #include "catalog/cuda.hpp"
 #include "environment/archive_name.hpp"
 #include "fix/installed.hpp"
+#include "machine/package_names.hpp"
 #include "machine/queries.hpp"
 #include "rules/diagnose.hpp"
 #include "rules/fixes.hpp"
@@ -39,13 +40,12 @@ std::string name_of_project(const Situation& here, const std::string& folder) {
   auto named = literal_in(before(after(project, "[project]"), "\n["), "name");
   if (!named) named = literal_in(script, "PACKAGE_NAME");
   if (!named) named = literal_in(after(script, "\nsetup("), "name");
-  return fix::normalised_name(plain_stem(named.value_or(path::name(folder))));
+  return normalized_name(plain_stem(named.value_or(path::name(folder))));
 }
 
 std::string name_in_address(const std::string& address) {
   const std::string place(before(after(after(address, "://"), "/"), "@"));
-  return fix::normalised_name(
-      plain_stem(before(path::name(place.empty() ? address : place), ".git")));
+  return normalized_name(plain_stem(before(path::name(place.empty() ? address : place), ".git")));
 }
 
 std::optional<Error> read_subject(const Situation& here, WheelBuild& build) {
@@ -73,7 +73,7 @@ std::optional<Error> read_subject(const Situation& here, WheelBuild& build) {
     plan.source = std::string(before(given, "@")) + "==" + version->text() +
                   (version->tail().empty() ? ".*" : "");
   const bool is_named = !is_path && !contains(before(given, "@"), "://");
-  plan.subject = is_named ? fix::name_in_requirement(before(given, "@")) : name_in_address(given);
+  plan.subject = is_named ? name_in_requirement(before(given, "@")) : name_in_address(given);
   if (plan.subject == "torch") return Error{msg("build.not_torch")};
   return std::nullopt;
 }

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "building/pip_source.hpp"
 #include "building/wheel.hpp"
-#include "fix/installed.hpp"
+#include "machine/package_names.hpp"
 #include "machine/queries.hpp"
 #include "rules/diagnose.hpp"
 #include "rules/fixes.hpp"
@@ -78,7 +78,7 @@ Result<std::vector<Finding>> examine_wheel(const Situation& here, BuildPlan& pla
   // Only now is its name certain.
   const std::string file = path::name(wheel);
   const auto parts = split(file, "-");
-  plan.subject = fix::normalised_name(parts.front());
+  plan.subject = normalized_name(parts.front());
   if (parts.size() > 1) plan.version = Version::parse(parts[1]);
   plan.removals = {plan.subject};
 

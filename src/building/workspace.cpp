@@ -67,14 +67,8 @@ Variables variables_for(const Situation& here, const BuildPlan& plan) {
                     {"LC_MESSAGES", "C"},
                     {"LANGUAGE", "en"},
                     {"PYTHONUNBUFFERED", "1"},
-                    {"PIP_DISABLE_PIP_VERSION_CHECK", "1"},
-                    {"PIP_NO_INPUT", "1"},
                     {"GIT_TERMINAL_PROMPT", "0"}});
-  if (const auto index = here.site.config.get("pypi-index"))
-    variables.insert({"PIP_INDEX_URL", *index});
-  if (const auto proxy = here.site.config.get("proxy"))
-    variables.insert({{"http_proxy", *proxy}, {"https_proxy", *proxy}});
-  variables.insert(here.host.variables.begin(), here.host.variables.end());
+  variables = here.site.variables_for_tools(std::move(variables));
   // It would send the install somewhere else.
   variables.erase("DESTDIR");
   return variables;
@@ -90,7 +84,6 @@ Result<Workspace> Workspace::open(const Situation& here, const BuildPlan& plan, 
   if (auto error =
           disk::remove(here.request.starts_afresh ? plan.folder : plan.folder + "/build.log"))
     return *error;
-  if (auto error = disk::remove(plan.folder + "/ended")) return *error;
   if (auto error = disk::make_folder(plan.folder)) return *error;
   for (const std::string name : {"trial.cu", "opencv_wheel.py", "requirements.py"}) {
     if (auto error =

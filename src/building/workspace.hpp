@@ -32,9 +32,6 @@ class Workspace {
   /// Compiles and links a kernel, which shows in seconds most of what would stop a long build.
   std::optional<BuildFailure> try_compiler(const Toolchain& tools);
 
-  /// Tells `gc` that the folder is no longer in use.
-  void end() const { static_cast<void>(disk::replace_file(folder_ + "/ended", "")); }
-
   /// The last megabyte, at least.
   [[nodiscard]] const std::string& output() const { return output_; }
   [[nodiscard]] std::string log() const { return folder_ + "/build.log"; }

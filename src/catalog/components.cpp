@@ -51,12 +51,18 @@ Result<std::vector<std::string>> component_names(const std::vector<std::string>&
     const std::string_view name = trim(word);
     const ToolkitComponent* known = find_component(name);
     if (known == nullptr && name != standard_set) {
-      const auto nearest = std::ranges::min_element(toolkit_components(), {}, [&](auto& other) {
-        return std::min(edit_distance(name.substr(0, 100), other.name),
-                        edit_distance(name.substr(0, 100), other.alias));
-      });
+      std::vector<std::string> spellings;
+      std::vector<std::string> aliases;
+      for (const ToolkitComponent& other : toolkit_components()) {
+        append(spellings, {other.name, other.alias});
+        aliases.push_back(other.alias);
+      }
+      const auto nearest = name == "runtime" ? "cudart" : nearest_name(name, spellings);
+      const ToolkitComponent* meant = nearest ? find_component(*nearest) : nullptr;
       return Error{msg("usage.unknown_component", {{"name", word}}),
-                   msg("usage.did_you_mean", {{"name", nearest->name}})};
+                   meant != nullptr
+                       ? msg("usage.did_you_mean", {{"name", meant->name}})
+                       : msg("usage.known_components", {{"names", join(aliases, ", ")}})};
     }
     add_once(names, known != nullptr ? known->name : std::string(name));
   }

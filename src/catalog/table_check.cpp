@@ -41,11 +41,6 @@ bool is_capability(std::string_view text) { return is_name(text) && parse_capabi
 bool is_size(std::string_view text) { return text.size() <= 13 && parse_number(text); }
 bool is_prose(std::string_view text) { return printable(text) == text; }
 
-bool is_digest(std::string_view text) {
-  return text.size() == 64 &&
-         std::ranges::all_of(text, [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
-}
-
 bool is_relative_path(std::string_view text) {
   return std::ranges::all_of(split_keeping_empty(text, "/"), is_name);
 }
@@ -76,7 +71,7 @@ CellTest test_for(std::string_view column) {
   if (is_one_of(column, {"sm_x86_64", "sm_aarch64"})) return is_list_of<is_capability>;
   if (column == "capability" || column.starts_with("sm_")) return is_capability;
   if (is_one_of(column, {"size", "download_bytes"})) return is_size;
-  if (column == "sha256") return is_digest;
+  if (column == "sha256") return is_sha256;
   if (column == "path" || column == "folder") return is_relative_path;
   if (contains(column, "url") || column == "page") return is_url;
   if (is_one_of(column, {"names", "source", "title", "licence"})) return is_prose;

@@ -4,6 +4,8 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "machine/ascend.hpp"
+#include "machine/queries.hpp"
 
 namespace accelup {
 
@@ -19,6 +21,27 @@ bool uses_cann(const Recipe& recipe) {
     return has_installer(product.name) || product.name == "torch-npu" ||
            product.variant == "ascend";
   });
+}
+
+bool is_alike(const Device& one, const Device& other) {
+  const auto chip = ascend_chip_of(one);
+  const auto other_chip = ascend_chip_of(other);
+  if (chip && other_chip) return chip->name == other_chip->name;
+  return one.vendor == other.vendor && (!one.arch || !other.arch || one.arch == other.arch);
+}
+
+/// For an environment whose work is on AMD, Ascend or Intel, or on the CPU through their software.
+std::optional<Message> why_not_on_these(const Snapshot& real, const Snapshot& target,
+                                        const Environment& environment) {
+  const auto here = real.devices.value().value_or(std::vector<Device>());
+  for (const Device& meant : target.devices.value().value_or(std::vector<Device>())) {
+    if (std::ranges::none_of(here, [&](auto& device) { return is_alike(device, meant); })) {
+      return msg("proof.for_elsewhere");
+    }
+  }
+  const std::string vendor = vendor_needed_by(environment);
+  if (!vendor.empty() && devices_of(real, vendor).empty()) return msg("proof.nothing_here");
+  return std::nullopt;
 }
 
 }  // namespace
@@ -63,6 +86,34 @@ bool proves_environment(const std::string& id, const Snapshot& machine,
   return std::ranges::any_of(machine.library_files, [&](const LibraryFile& file) {
     return file.product == group && !file.is_stub && path::is_inside(file.path, environment.root);
   });
+}
+
+std::optional<Message> why_not_provable(const Snapshot& real, const Snapshot& target,
+                                        const Environment& environment, bool is_described) {
+  if (!is_for_cuda(environment)) return why_not_on_these(real, target, environment);
+  const auto here = cuda_devices(real);
+  if (here.empty()) return msg("proof.nothing_here");
+  const auto is_meant = [&](const Device* device) {
+    return std::ranges::count(cuda_devices(target), device->arch, &Device::arch) > 0;
+  };
+  if (is_described && (!std::ranges::all_of(here, is_meant) ||
+                       real.nvidia.driver.value() < target.nvidia.driver.value())) {
+    return msg("proof.for_elsewhere");
+  }
+  return std::nullopt;
+}
+
+Verification verification_of(Proof proof, const Environment& environment) {
+  if (proof.count(CheckStatus::skipped) == proof.checks.size()) {
+    return {.why_not = msg("proof.nothing_here")};
+  }
+  // A GPU that is out of reach or taken says nothing about what was installed.
+  const CheckResult& driver = proof.checks.front();
+  if (is_for_cuda(environment) && proof.count(CheckStatus::passed) == 0 && driver.finding &&
+      (!driver.device || is_one_of(*driver.finding, {"gpu-out-of-memory", "gpu-unavailable"}))) {
+    return {.why_not = msg("proof.unusable").because(proof.findings.front().message)};
+  }
+  return {.proof = std::move(proof)};
 }
 
 }  // namespace accelup

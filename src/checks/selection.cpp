@@ -14,7 +14,6 @@ bool selects(std::string_view word, std::string_view id) {
 
 std::optional<Error> check_words(const std::vector<std::string>& words,
                                  const std::vector<std::string>& ids) {
-  constexpr size_t typing_error = 2;
   for (const std::string& word : words) {
     if (std::ranges::any_of(ids, [&](auto& id) { return selects(word, id); })) continue;
     std::vector<std::string> groups;
@@ -23,12 +22,10 @@ std::optional<Error> check_words(const std::vector<std::string>& words,
       add_once(groups, std::string(before(id, ".")));
       for (const std::string_view part : split(id, ".")) names.emplace_back(part);
     }
-    const auto distance = [&](auto& name) { return edit_distance(word.substr(0, 100), name); };
-    const auto nearest = std::ranges::min_element(names, {}, distance);
+    const auto nearest = nearest_name(word, names);
     return Error{msg("work.unknown_name", {{"name", word}}),
-                 nearest != names.end() && distance(*nearest) <= typing_error
-                     ? msg("usage.did_you_mean", {{"name", *nearest}})
-                     : msg("work.groups", {{"names", join(groups, ", ")}})};
+                 nearest ? msg("usage.did_you_mean", {{"name", *nearest}})
+                         : msg("work.groups", {{"names", join(groups, ", ")}})};
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "cli/changing.hpp"
 #include "cli/commands.hpp"
 #include "cli/machine_source.hpp"
 #include "report/bench.hpp"
@@ -15,10 +16,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-std::chrono::milliseconds in_milliseconds(double seconds) {
-  return std::chrono::milliseconds(std::llround(seconds * 1000));
-}
-
 std::optional<Error> ask_to_share(const Options& options, const std::vector<Message>& reasons) {
   if (!options.has_consent && !is_terminal(Stream::input)) {
     return Error{msg("bench.busy_no_terminal").because(reasons.front()), msg("bench.busy_hint")};
@@ -27,8 +24,7 @@ std::optional<Error> ask_to_share(const Options& options, const std::vector<Mess
   for (const Message& reason : reasons) page.add(reason).end_line();
   write_to(Stream::error, page.add(msg("bench.busy_effect")).end_line().text());
   if (options.has_consent) return std::nullopt;
-  write_to(Stream::error, words(msg("consent.question")) + " ");
-  if (is_one_of(to_lower(trim(read_typed_line())), {"y", "yes"})) return std::nullopt;
+  if (is_agreed()) return std::nullopt;
   return Error{msg("bench.busy_refused")};
 }
 
@@ -36,8 +32,7 @@ std::optional<Error> ask_to_share(const Options& options, const std::vector<Mess
 class Progress {
  public:
   explicit Progress(const Options& options)
-      : can_redraw_(is_terminal(Stream::error) && current_variables()["TERM"] != "dumb"),
-        burn_seconds_(options.burn_seconds.value_or(0)) {}
+      : can_redraw_(can_redraw(Stream::error)), burn_seconds_(options.burn_seconds.value_or(0)) {}
 
   void measuring(const ComputeDevice& device, const std::string& id) {
     if (!can_redraw_) return;

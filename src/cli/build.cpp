@@ -35,7 +35,6 @@ class Course {
     if (!build->plan.obstacles.empty()) return stop_at(build->plan);
     if (take_result(*here, build->plan)) install(*here);
     if (report_.is_installed) report_.verification = prove_opencv(*here, options_, report_.plan);
-    work->end();
     return conclude();
   }
 
@@ -79,7 +78,6 @@ class Course {
       report_.findings = std::move(*findings);
       if (!is_held_back()) install(here);
     }
-    work->end();
     return conclude();
   }
 
@@ -89,16 +87,11 @@ class Course {
     for (const Message& note : plan.notes) site_.listener.tell(note);
     Options installing = options_;
     installing.command = "install";
-    installing.words = {"cuda@" + plan.cuda.text()};
     installing.focus = {};
-    installing.wants_json = false;
-    installing.skips_verify = true;
-    const auto answer = change_environment(
-        installing, {.words = installing.words, .sources = options_.sources}, {});
-    if (!answer) return answer.error();
-    if (answer->is_fine) return std::nullopt;
-    write_to(Stream::error, answer->output);
-    return Error{msg("mend.no_plan", {{"specs", installing.words.front()}})};
+    const auto site = open_site(installing);
+    if (!site) return site.error();
+    return install_as_step(**site, installing,
+                           {.words = {"cuda@" + plan.cuda.text()}, .sources = options_.sources});
   }
 
   Result<building::Workspace> begin(const Situation& here, const BuildPlan& plan) {
@@ -108,9 +101,15 @@ class Course {
     return building::Workspace::open(here, plan, build_watcher(options_.is_verbose));
   }
 
+  void take_plan(const BuildPlan& plan) {
+    report_.plan = plan;
+    for (BuildStep& step : report_.plan.steps)
+      std::ranges::transform(step.words, step.words.begin(), transfer::without_credentials);
+  }
+
   /// Says whether there is anything to go on with.
   bool take_result(const Situation& here, const BuildPlan& plan) {
-    report_.plan = plan;
+    take_plan(plan);
     report_.plan.notes.clear();
     if (!report_.failure && plan.python) report_.failure = building::as_failure(keep_wheel(plan));
     if (report_.failure && report_.failure->log) {
@@ -151,9 +150,7 @@ class Course {
   }
 
   Answer stop_at(const BuildPlan& plan) {
-    report_.plan = plan;
-    for (BuildStep& step : report_.plan.steps)
-      std::ranges::transform(step.words, step.words.begin(), transfer::without_credentials);
+    take_plan(plan);
     const bool has_failed = !options_.is_dry_run && !plan.is_refused;
     if (has_failed)
       report_.failure =
@@ -167,8 +164,6 @@ class Course {
   }
 
   Answer conclude() {
-    for (BuildStep& step : report_.plan.steps)
-      std::ranges::transform(step.words, step.words.begin(), transfer::without_credentials);
     const auto& verification = report_.verification;
     Answer answer{
         options_.wants_json
@@ -192,9 +187,7 @@ Result<Answer> run_build(const Options& options, text::Style style) {
   auto request = build_request(options);
   if (!request) return request.error();
   // The home is locked only at the end, since compiling may take hours.
-  Options looking = options;
-  looking.is_dry_run = true;
-  const auto site = open_site(looking);
+  const auto site = open_site_unlocked(options);
   if (!site) return site.error();
   // The configured mirror is one of NVIDIA's files.
   if (!options.mirror) (*site)->mirror.reset();

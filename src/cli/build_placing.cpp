@@ -24,16 +24,10 @@ std::optional<Error> put_into_environment(const building::Situation& here, Optio
   options.prefix = is_prefix ? plan.environment : std::nullopt;
   // The history joins an install of this name to the journal's run before it.
   options.command = "fix";
-  options.words = {archive};
   options.focus = {};
-  options.has_consent = options.skips_verify = options.is_settled = true;
-  options.wants_json = false;
+  options.has_consent = options.is_settled = true;
   here.site.mirror.reset();
-  const auto answer = change_environment(here.site, options, {.words = {archive}}, {});
-  if (!answer) return answer.error();
-  if (answer->is_fine) return std::nullopt;
-  write_to(Stream::error, answer->output);
-  return Error{msg("mend.no_plan", {{"specs", archive}})};
+  return install_as_step(here.site, options, {.words = {archive}});
 }
 
 std::optional<Error> install_in(fix::Transaction& transaction, const building::Situation& here,

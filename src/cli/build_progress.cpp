@@ -32,7 +32,7 @@ class Meter {
   }
 
  private:
-  bool is_terminal_ = is_terminal(Stream::error) && current_variables()["TERM"] != "dumb";
+  bool is_terminal_ = can_redraw(Stream::error);
   Clock::time_point started_ = Clock::now();
   bool is_shown_ = false;
   size_t tenth_ = 0;

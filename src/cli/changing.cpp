@@ -7,6 +7,7 @@
 #include "install/choosing.hpp"
 #include "install/entering.hpp"
 #include "install/platform.hpp"
+#include "install/remembering.hpp"
 #include "machine/queries.hpp"
 #include "report/page.hpp"
 #include "report/plan_text.hpp"
@@ -14,8 +15,9 @@
 #include "store/home.hpp"
 
 namespace accelup::cli {
+namespace {
 
-Result<std::unique_ptr<Site>> open_site(const Options& options) {
+Result<std::unique_ptr<Site>> make_site(const Options& options, bool is_locked) {
   auto host = open_host(std::nullopt);
   auto home = host ? find_home(*host) : host.error();
   auto config = home ? load_config(*host) : home.error();
@@ -34,9 +36,19 @@ Result<std::unique_ptr<Site>> open_site(const Options& options) {
     site->mirror = std::move(*mirror);
   }
   site->trusts_mirror = options.trusts_mirror;
-  if (auto error = options.is_dry_run ? std::nullopt : site->lock()) return *error;
+  if (auto error = is_locked ? site->lock() : std::nullopt) return *error;
   catch_up(*site);
   return site;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Site>> open_site_unlocked(const Options& options) {
+  return make_site(options, false);
+}
+
+Result<std::unique_ptr<Site>> open_site(const Options& options) {
+  return make_site(options, !options.is_dry_run);
 }
 
 std::optional<Error> check_can_ask(const Options& options) {
@@ -44,11 +56,15 @@ std::optional<Error> check_can_ask(const Options& options) {
   return Error{msg("consent.no_terminal", {{"command", options.command}}), msg("consent.hint")};
 }
 
+bool is_agreed() {
+  write_to(Stream::error, words(msg("consent.question")) + " ");
+  return is_one_of(to_lower(trim(as_utf8(read_typed_line()))), {"y", "yes", "是", "好", "ｙ"});
+}
+
 std::optional<Error> get_consent(const Options& options, const std::string& what) {
   write_to(Stream::error, what);
   if (options.has_consent || !is_terminal(Stream::input)) return std::nullopt;
-  write_to(Stream::error, words(msg("consent.question")) + " ");
-  if (is_one_of(to_lower(trim(read_typed_line())), {"y", "yes"})) return std::nullopt;
+  if (is_agreed()) return std::nullopt;
   return Error{msg("consent.refused")};
 }
 
@@ -167,6 +183,19 @@ Result<Answer> change_environment(Site& site, Options options, Wishes wishes, te
   }
   return settle(site, *destination, std::move(resolution), circumstances_of(options, *machine),
                 options, style, {}, try_it);
+}
+
+std::optional<Error> install_as_step(Site& site, Options options, Wishes wishes) {
+  const std::string specs = join(wishes.words, " ");
+  options.words = wishes.words;
+  options.wants_json = false;
+  options.skips_verify = true;
+  options.focus.program.reset();
+  const auto answer = change_environment(site, std::move(options), std::move(wishes), {});
+  if (!answer) return answer.error();
+  if (answer->is_fine) return std::nullopt;
+  write_to(Stream::error, answer->output);
+  return Error{msg("mend.no_plan", {{"specs", specs}})};
 }
 
 }  // namespace accelup::cli

@@ -10,11 +10,14 @@
 // What the commands that change things share: the Site, consent, and the course of an install.
 namespace accelup::cli {
 
+Result<std::unique_ptr<Site>> open_site_unlocked(const Options& options);
 /// Locked, unless this is a dry run.
 Result<std::unique_ptr<Site>> open_site(const Options& options);
 
 /// Refuses at once where there will be nobody to ask.
 std::optional<Error> check_can_ask(const Options& options);
+/// Asks whether to go on.
+bool is_agreed();
 /// Shows `what` on standard error, and asks unless `--yes` was given or there is no terminal.
 std::optional<Error> get_consent(const Options& options, const std::string& what);
 
@@ -36,5 +39,9 @@ Result<Answer> settle(Site& site, const Destination& destination, Resolution res
 Result<Answer> change_environment(Options options, Wishes wishes, text::Style style);
 /// Likewise, for a caller that holds the lock.
 Result<Answer> change_environment(Site& site, Options options, Wishes wishes, text::Style style);
+
+/// An install that is one step of another command: it has no report of its own and no proof, and
+/// a conflict is an error.
+std::optional<Error> install_as_step(Site& site, Options options, Wishes wishes);
 
 }  // namespace accelup::cli

@@ -40,6 +40,10 @@ Result<Answer> run_gc(const Options& options, text::Style style);
 Result<Answer> run_sync(const Options& options, text::Style style);
 Result<Answer> run_bundle(const Options& options, text::Style style);
 Result<Answer> run_config(const Options& options, text::Style style);
+Result<Answer> run_fleet(const Options& options, text::Style style);
+Result<Answer> run_serve(const Options& options, text::Style style);
+Result<Answer> run_completions(const Options& options, text::Style style);
+Result<Answer> run_man(const Options& options, text::Style style);
 Result<Answer> run_catalog(const Options& options, text::Style style);
 
 }  // namespace accelup::cli

@@ -55,7 +55,8 @@ Result<Answer> run_config(const Options& options, text::Style style) {
     const auto value = config->get(key);
     values[key] = value && wish->verb != "get" ? transfer::without_credentials(*value) : value;
   }
-  if (options.wants_json) return Answer{json::settings(values)};
+  if (options.wants_json)
+    return Answer{json::settings(values), wish->verb != "get" || values[wish->key].has_value()};
   if (wish->verb != "get") return Answer{text::settings(values, style)};
   const auto& value = values[wish->key];
   return Answer{value ? path::native(*value) + "\n" : "", value.has_value()};

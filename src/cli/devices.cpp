@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/machine_source.hpp"
 #include "machine/given_gpus.hpp"
+#include "report/node_labels.hpp"
 
 namespace accelup::cli {
 
@@ -33,9 +34,16 @@ Result<Answer> run_devices(const Options& options, text::Style style) {
   });
   if (!machine) return machine.error();
   if (!given.empty()) replace_devices(*machine, std::move(given));
+  if (options.format) {
+    // Labels that said "none" would take the node's real ones away.
+    if (machine->devices.is_unknown())
+      return Error{msg("fleet.no_labels").because(machine->devices.reason())};
+    return Answer{node_labels(*machine)};
+  }
 
   DeviceList list = list_devices(std::move(*machine), std::move(readings), std::move(properties));
   list.has_details = options.wants_details;
+  if (options.wants_visible) keep_visible(list, current_variables());
   return Answer{options.wants_json ? json::devices(list) : text::devices(list, style)};
 }
 

@@ -116,6 +116,10 @@ Result<Answer> run_explain(const Options& options, text::Style style) {
   }
   const Error unreadable{describe(*failure, name)};
   if (*failure != IoError::not_found && *failure != IoError::is_folder) return unreadable;
+  // People paste the error itself in place of a file's name.
+  reader.read(contains(name, " ") && !options.format ? name : "");
+  if (const auto log = reader.finish(); !log.clues.empty())
+    return answer_for(log, std::nullopt, options, style);
   return show_page(name, unreadable, options, style);
 }
 

@@ -1,6 +1,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/changing.hpp"
 #include "store/garbage.hpp"
@@ -12,7 +13,7 @@ Result<Answer> run_gc(const Options& options, text::Style style) {
   const auto site = open_site(options);
   auto state = site ? load_state((*site)->home) : site.error();
   const auto garbage =
-      state ? find_garbage((*site)->home, std::move(*state), !options.wants_all) : state.error();
+      state ? find_garbage((*site)->home, *state, !options.wants_all) : state.error();
   if (!garbage) return garbage.error();
   if (auto error = options.is_dry_run ? std::nullopt : delete_garbage((*site)->home, *garbage))
     return *error;
@@ -21,6 +22,12 @@ Result<Answer> run_gc(const Options& options, text::Style style) {
                   .numbers = {{"freed_bytes", garbage->bytes}},
                   .lists = {{"removed", garbage->paths}},
                   .is_dry_run = options.is_dry_run};
+  std::vector<std::string> lost;
+  for (const Change& change : state->history) {
+    if (change.action == "remove" && !state->generations.contains(change.name))
+      add_once(lost, change.name);
+  }
+  if (!lost.empty()) summary.lines.push_back(msg("gc.for_good", {{"names", join(lost, ", ")}}));
   if (std::ranges::any_of(garbage->state.history,
                           [](auto& change) { return change.generation_before != 0; })) {
     summary.lines.push_back(msg("gc.kept_previous"));

@@ -1,9 +1,12 @@
 #include "cli/machine_source.hpp"
 
 #include "base/parallel.hpp"
+#include "base/path.hpp"
+#include "base/text.hpp"
 #include "install/entering.hpp"
 #include "machine/snapshot_json.hpp"
 #include "paste/paste.hpp"
+#include "report/language.hpp"
 #include "store/damage.hpp"
 
 namespace accelup::cli {
@@ -39,6 +42,14 @@ Result<Snapshot> obtain_machine(const Options& options, const Collector& collect
   return apply_overrides(std::move(*machine), options.given);
 }
 
+std::vector<std::string> focus_flags(const Options& options) {
+  std::vector<std::string> flags{"--lang", std::string(code_of(current_language()))};
+  if (options.root) flags.push_back("--root=" + *options.root);
+  if (options.focus.python) flags.push_back("--python=" + *options.focus.python);
+  if (options.name) flags.push_back("--name=" + *options.name);
+  return flags;
+}
+
 std::optional<Error> enter_environment(const Options& options, Host& host) {
   if (!options.name && !options.prefix) return std::nullopt;
   const auto environment = choose_environment(host, options.name, options.prefix);
@@ -49,18 +60,32 @@ std::optional<Error> enter_environment(const Options& options, Host& host) {
   return std::nullopt;
 }
 
+Result<Snapshot> look_inside(const Options& options, Host host) {
+  if (auto error = enter_environment(options, host)) return *error;
+  std::optional<Result<Snapshot>> machine;
+  std::vector<DamagedPackage> damaged;
+  run_together({[&] { machine = collect_snapshot(host, options.focus); },
+                [&] {
+                  if (host.is_live) damaged = find_all_damage(host);
+                }});
+  if (*machine) (*machine)->damaged_packages = std::move(damaged);
+  return std::move(*machine);
+}
+
 Result<Snapshot> obtain_machine(const Options& options) {
-  return obtain_machine(options, [&](Host host) -> Result<Snapshot> {
-    if (auto error = enter_environment(options, host)) return *error;
-    std::optional<Result<Snapshot>> machine;
-    std::vector<DamagedPackage> damaged;
-    run_together({[&] { machine = collect_snapshot(host, options.focus); },
-                  [&] {
-                    if (host.is_live) damaged = find_all_damage(host);
-                  }});
-    if (*machine) (*machine)->damaged_packages = std::move(damaged);
-    return std::move(*machine);
-  });
+  return obtain_machine(options, [&](Host host) { return look_inside(options, std::move(host)); });
+}
+
+std::optional<Message> note_on_environment(const Options& options) {
+  if (options.name || options.prefix || options.from || options.root || options.focus.pid)
+    return std::nullopt;
+  const auto host = open_host(std::nullopt);
+  const auto environment =
+      host ? choose_environment(*host, std::nullopt, std::nullopt) : host.error();
+  if (!environment ||
+      contains(host->variable("PATH").value_or(""), path::native(environment->root)))
+    return std::nullopt;
+  return msg("proof.not_entered", {{"name", shell_quoted(environment->name)}});
 }
 
 }  // namespace accelup::cli

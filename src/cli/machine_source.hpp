@@ -18,6 +18,14 @@ Result<Snapshot> obtain_machine(const Options& options, const Collector& collect
 /// Likewise, with every probe.
 Result<Snapshot> obtain_machine(const Options& options);
 
+/// Every probe, from inside the environment that the options name.
+Result<Snapshot> look_inside(const Options& options, Host host);
+/// Says that the user has an environment which this look leaves out, if that is so.
+std::optional<Message> note_on_environment(const Options& options);
+
+/// The flags with which another accelup looks where this one was told to, and speaks its language.
+std::vector<std::string> focus_flags(const Options& options);
+
 /// Gives the host the variables of the environment that `--name` or `--prefix` chose, if any.
 std::optional<Error> enter_environment(const Options& options, Host& host);
 

@@ -5,6 +5,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/language.hpp"
 #include "host/worker.hpp"
 #include "models/engine.hpp"
@@ -20,8 +21,7 @@ namespace {
 enum Status : uint8_t { fine = 0, answer_is_no = 1, could_not = 2 };
 
 bool has_colour(Stream stream) {
-  Variables variables = current_variables();
-  return is_terminal(stream) && variables["NO_COLOR"].empty() && variables["TERM"] != "dumb";
+  return can_redraw(stream) && current_variables()["NO_COLOR"].empty();
 }
 
 bool prints_json(const Options& options) {
@@ -35,9 +35,14 @@ std::string safe_in_a_pipe(std::string document) {
 }
 
 Result<Answer> answer(const std::vector<std::string>& arguments) {
+  if (!arguments.empty() && arguments.front() == completion_argument) {
+    return Answer{completions_for({arguments.begin() + 1, arguments.end()})};
+  }
   const auto parsed = parse_arguments(arguments);
   const Options* given = parsed ? std::get_if<Options>(&*parsed) : nullptr;
-  use_users_encoding(given != nullptr && (prints_json(*given) || given->command == "env"));
+  use_users_encoding(given != nullptr &&
+                     (prints_json(*given) || is_one_of(given->command, {"env", "man"}) ||
+                      given->format == "html"));
   if (!parsed) return parsed.error();
   if (const Help* help = std::get_if<Help>(&*parsed)) return Answer{help->text};
   const auto& options = std::get<Options>(*parsed);
@@ -50,7 +55,8 @@ Result<Answer> answer(const std::vector<std::string>& arguments) {
       {"setup", run_setup},     {"snapshot", run_snapshot}, {"sync", run_sync},
       {"top", run_top},         {"undo", run_undo},         {"use", run_use},
       {"verify", run_verify},   {"explain", run_explain},   {"fix", run_fix},
-      {"build", run_build},     {"model", run_model},
+      {"build", run_build},     {"model", run_model},       {"fleet", run_fleet},
+      {"serve", run_serve},     {"man", run_man},           {"completions", run_completions},
   };
   auto outcome =
       commands.at(options.command)(options, {has_colour(Stream::output), options.is_verbose});

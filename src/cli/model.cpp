@@ -190,9 +190,7 @@ Result<Answer> run_model(const Options& options, text::Style style) {
   if (auto error = check_usage(options)) return *error;
   const std::string& action = options.words.front();
   Options chosen = options;
-  chosen.is_dry_run = true;
-  const auto site = open_site(chosen);
-  chosen.is_dry_run = options.is_dry_run;
+  const auto site = open_site_unlocked(options);
   if (!site) return site.error();
   if (action == "pull") return pull(**site, options, style);
   if (chosen.model.precision == "auto") chosen.model.precision.reset();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <variant>
@@ -66,10 +68,24 @@ struct Options {
   std::optional<double> burn_seconds;
   std::optional<double> interval_seconds;
   std::optional<uint32_t> count;
+  bool wants_visible = false;
+
+  bool uses_slurm = false;
+  std::optional<std::string> host_file;
+  std::vector<std::string> nodes;
+  std::optional<std::string> partition;
+  std::optional<std::string> remote_program;
+  std::vector<std::string> engine_words;  ///< For `srun` or `ssh`.
+  std::optional<std::string> address;
+  std::optional<double> doctor_seconds;
 
   building::Request build;
   models::Request model;
 };
+
+inline std::chrono::milliseconds in_milliseconds(double seconds) {
+  return std::chrono::milliseconds(std::llround(seconds * 1000));
+}
 
 /// The text that `--help` or `--version` asks for.
 struct Help {

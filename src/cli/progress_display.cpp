@@ -179,11 +179,11 @@ std::string ProgressText::update(const std::vector<Progress>& jobs, double secon
 std::function<void(const std::vector<Progress>&)> progress_display(
     std::optional<Message> when_slow) {
   using Clock = std::chrono::steady_clock;
-  const bool can_redraw = is_terminal(Stream::error) && current_variables()["TERM"] != "dumb";
+  const bool is_live = can_redraw(Stream::error);
   return [text = ProgressText(std::move(when_slow)), start = Clock::now(),
-          can_redraw](const std::vector<Progress>& jobs) mutable {
+          is_live](const std::vector<Progress>& jobs) mutable {
     const std::chrono::duration<double> passed = Clock::now() - start;
-    const auto width = can_redraw ? std::optional(terminal_width()) : std::nullopt;
+    const auto width = is_live ? std::optional(terminal_width()) : std::nullopt;
     write_to(Stream::error, text.update(jobs, passed.count(), width));
   };
 }

@@ -11,14 +11,6 @@ namespace {
 
 constexpr size_t most_specs = 64;
 
-/// Only a full look finds an installed CANN, and the driver of Intel's NPU.
-bool describes_an_npu(const Overrides& given) {
-  if (is_npu_driver(given.driver.value_or(""))) return true;
-  const auto described = apply_overrides({}, given);
-  return described && described->devices.is_known() &&
-         std::ranges::any_of(*described->devices, &Device::is_npu);
-}
-
 }  // namespace
 
 Result<Request> request_from(const Options& options, const Config& config,
@@ -44,11 +36,6 @@ Result<Request> request_from(const Options& options, const Config& config,
   return request;
 }
 
-void forget_toolchain(Snapshot& machine, const Overrides& given) {
-  machine.compilers.clear();
-  if (!given.glibc) machine.system.glibc = Fact<Version>::unknown(msg("unknown.given_by_hand"));
-}
-
 Result<Snapshot> obtain_target(const Options& options) {
   const Overrides& given = options.given;
   // Only from Linux is it another system, with another Python.
@@ -59,6 +46,7 @@ Result<Snapshot> obtain_target(const Options& options) {
       options.matches_python ||
       contains_any(to_lower(join(options.words, " ")), {"torchvision", "torchaudio"});
   auto machine = obtain_machine(options, [&](Host host) {
+    // Only a full look finds an installed CANN, and the driver of Intel's NPU.
     if (wants_frameworks || !is_described || (!is_windows && describes_an_npu(given))) {
       return collect_snapshot(std::move(host), options.focus);
     }

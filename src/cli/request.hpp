@@ -13,9 +13,6 @@ namespace accelup::cli {
 Result<Request> request_from(const Options& options, const Config& config,
                              const std::vector<std::string>& specs);
 
-/// For a plan that is meant for another system, which has neither these compilers nor this glibc.
-void forget_toolchain(Snapshot& machine, const Overrides& given);
-
 /// The machine to choose versions for. Where it is described by hand, what was given is not
 /// probed, and what belongs to this machine alone is left out.
 Result<Snapshot> obtain_target(const Options& options);

@@ -1,5 +1,5 @@
-#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/machine_source.hpp"
 #include "cli/proving.hpp"
 #include "install/entering.hpp"
 #include "report/proof.hpp"
@@ -22,10 +22,7 @@ Result<Answer> run_verify(const Options& options, text::Style style) {
   auto proof = prove(*host, options, is_chosen ? std::optional(*environment) : std::nullopt,
                      {.words = options.words, .ordinals = options.devices});
   if (!proof) return proof.error();
-  if (!is_chosen && environment &&
-      !contains(host->variable("PATH").value_or(""), environment->root)) {
-    proof->notes.push_back(msg("proof.not_entered", {{"name", shell_quoted(environment->name)}}));
-  }
+  if (auto note = note_on_environment(options)) proof->notes.push_back(std::move(*note));
   return Answer{options.wants_json ? json::proof(*proof) : text::proof(*proof, style),
                 proof->holds()};
 }

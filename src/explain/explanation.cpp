@@ -191,10 +191,4 @@ Explanation judge(LogFacts log, const Snapshot* machine) {
   return explanation;
 }
 
-Explanation explain_log(std::string_view log, const Snapshot* machine, GbkDecoder from_gbk) {
-  LogReader reader(from_gbk);
-  reader.read(log);
-  return judge(reader.finish(), machine);
-}
-
 }  // namespace accelup::explain

@@ -51,7 +51,4 @@ struct Explanation {
 /// Ranks the causes of what a LogReader found. A null machine leaves it to the log alone.
 Explanation judge(LogFacts log, const Snapshot* machine);
 
-/// Both steps, for a log that is in memory, such as a failed build's. Give it `utf8_from_gbk`.
-Explanation explain_log(std::string_view log, const Snapshot* machine, GbkDecoder from_gbk);
-
 }  // namespace accelup::explain

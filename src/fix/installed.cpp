@@ -17,28 +17,6 @@ std::string path_in(std::string_view row) {
 
 }  // namespace
 
-std::string normalised_name(std::string_view name) {
-  return replace_all(replace_all(to_lower(name), "_", "-"), ".", "-");
-}
-
-std::string name_in_requirement(std::string_view requirement) {
-  return normalised_name(requirement.substr(0, requirement.find_first_of("[=<>!~; ")));
-}
-
-std::vector<Installed> installed_in(const std::string& site) {
-  std::vector<Installed> all;
-  for (const char* ending : {".dist-info", ".egg-info"}) {
-    for (const std::string& about : disk::files().matching(site, "", ending)) {
-      const std::string stem(before(path::name(about), ending));
-      // pip renames what it is removing to start with a tilde.
-      if (stem.empty() || !is_alphanumeric(stem.front())) continue;
-      all.push_back({normalised_name(before(stem, "-")), std::string(before(after(stem, "-"), "-")),
-                     site, about});
-    }
-  }
-  return all;
-}
-
 std::vector<std::string> recorded_files(const Installed& distribution) {
   const std::string record = disk::files().text(distribution.about + "/RECORD", record_limit);
   std::vector<std::string> files;

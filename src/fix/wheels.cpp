@@ -8,6 +8,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "fix/rehearsal.hpp"
+#include "machine/package_names.hpp"
 
 namespace accelup::fix {
 namespace {

@@ -86,6 +86,8 @@ class Lock {
  public:
   /// `on_wait` is called once if another process holds it.
   static Result<Lock> acquire(const std::string& path, const std::function<void()>& on_wait);
+  /// Whether another holds it now. Nothing is made.
+  static bool is_held(const std::string& path);
 
   Lock(Lock&& other) noexcept
       : handle_(std::exchange(other.handle_, -1)), claim_(std::exchange(other.claim_, {})) {}

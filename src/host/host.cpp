@@ -87,4 +87,8 @@ Result<Host> open_host(const std::optional<std::string>& root) {
   return host;
 }
 
+bool can_redraw(Stream stream) {
+  return is_terminal(stream) && current_variables()["TERM"] != "dumb";
+}
+
 }  // namespace accelup

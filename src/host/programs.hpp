@@ -19,6 +19,12 @@ struct Command {
   /// With a limit it gets no input, and is killed with all that it started when the time is up.
   std::optional<std::chrono::milliseconds> limit = std::nullopt;
   std::optional<std::string> folder = std::nullopt;  ///< Its working folder.
+  // These go with a limit.
+  std::optional<std::string> input_file = std::nullopt;
+  /// Output past this is dropped, and on Linux it ends the program as the time limit would.
+  size_t most_bytes = size_t{64} << 20U;
+  /// It is asked to end before it is killed, since it has work elsewhere to call off.
+  bool is_asked_first = false;
 };
 
 struct Finished {
@@ -27,10 +33,14 @@ struct Finished {
   std::string errors;
   bool has_timed_out = false;
   std::optional<std::string> signal = std::nullopt;  ///< The one that ended it, in words.
+  bool has_printed_too_much = false;
 };
 
 /// The program ends with accelup, however that ends.
 Result<Finished> run_program(const Command& command);
+
+/// The path of accelup's own executable.
+std::string own_program();
 
 /// Hands this process over to a command. It returns only if that cannot be started.
 Error become_program(const std::string& program, const Command& command);

@@ -44,6 +44,8 @@ size_t usable_cores();
 
 enum class Stream : uint8_t { input, output, error };
 bool is_terminal(Stream stream);
+/// Whether it is a terminal that knows colours and can take a line back.
+bool can_redraw(Stream stream);
 /// The columns of the terminal on standard error.
 size_t terminal_width();
 /// Whether all of it was written.

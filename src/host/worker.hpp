@@ -22,12 +22,6 @@ inline constexpr size_t worker_printed_limit = 8192;
 
 enum class WorkerEnd : uint8_t { finished, crashed, timed_out, not_started };
 
-struct WorkerOutcome {
-  WorkerEnd end = WorkerEnd::not_started;
-  std::string detail;              ///< The signal or status behind a crash.
-  std::vector<std::string> lines;  ///< All that it reported, even if it did not finish.
-};
-
 using Deadline = std::chrono::steady_clock::time_point;
 
 /// A worker to talk with. It is stopped when this object ends, or the thread that made it.
@@ -55,10 +49,6 @@ class Worker {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-/// Hears a worker out.
-WorkerOutcome run_worker(const std::string& job, const Variables& variables,
-                         std::chrono::milliseconds limit);
 
 /// In the worker: sends one line to the parent.
 void report_to_parent(std::string_view line);

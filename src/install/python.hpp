@@ -4,15 +4,12 @@
 #include <string>
 
 #include "environment/recipe.hpp"
+#include "install/pip_installer.hpp"
 #include "install/site.hpp"
 #include "machine/python.hpp"
 
 // Python packages are left to uv or pip.
 namespace accelup {
-
-/// The user's mirror of it, if any. Recipes name PyTorch's own index, so that no mirror's address
-/// or password is stored.
-std::string index_to_use(const Site& site, const std::string& index);
 
 /// The interpreter to make a virtual environment from: of that version, if one is given.
 Result<std::string> find_base_python(const Site& site, const std::optional<Version>& version);
@@ -30,10 +27,5 @@ bool lacks_packages(const Site& site, const Record& record);
 
 /// Those of the record's Python, if it has one.
 std::vector<std::string> wheel_folders_of(const Site& site, const Record& record);
-
-/// For a bundle: the wheels of every step, with all that they depend on.
-std::optional<Error> download_wheels(Site& site, const Recipe& recipe,
-                                     const std::optional<std::string>& python_version,
-                                     const std::string& folder);
 
 }  // namespace accelup

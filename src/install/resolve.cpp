@@ -7,6 +7,7 @@
 #include "install/installer_specs.hpp"
 #include "install/installers.hpp"
 #include "install/products.hpp"
+#include "install/remembering.hpp"
 #include "install/routing.hpp"
 #include "store/home.hpp"
 #include "store/records.hpp"
@@ -216,40 +217,6 @@ class Resolver {
   std::map<std::string, Lack> lacks_;  ///< For each product, the best release that was not there.
 };
 
-std::string memory_for(const Site& site, const Order& order, const Recipe& before,
-                       const Plan& plan) {
-  std::string key = record_text({.recipe = order.wanted, .mirror = site.mirror}) +
-                    record_text({.recipe = before}) + (site.trusts_mirror ? "trusted" : "");
-  for (const char* setting : {"source", "pypi-index", "conda-channel"}) {
-    key += "\n" + site.config.get(setting).value_or("");
-  }
-  for (const Choice& choice : plan.packages)
-    key += join({"\n", choice.name, choice.version.text(), choice.variant}, " ");
-  std::string name;
-  for (const char byte : sha256(key).substr(0, 16))
-    name += std::to_string(static_cast<uint8_t>(byte)) + "-";
-  return partial_folder(site.home) + "/" + name + "resolved.json";
-}
-
-std::optional<Recipe> recall(Site& site, const std::string& memory) {
-  auto record = read_record(memory);
-  if (!record) return std::nullopt;
-  // Someone's own mirror can gain a release at any moment, and a folder costs nothing to ask.
-  const bool is_mirrored =
-      site.mirror && std::ranges::any_of(record->recipe.artifacts, [](auto& one) {
-        return one.source == Source::nvidia || one.source == Source::huawei;
-      });
-  const int64_t minutes = !is_mirrored ? 24 * 60 : transfer::is_url(*site.mirror) ? 10 : 0;
-  if (site.started - disk::files().stat(memory).value_or({}).modified >= minutes * 60 ||
-      minutes == 0)
-    return std::nullopt;
-  const bool is_stored =
-      std::ranges::all_of(record->recipe.artifacts, [&](const Artifact& artifact) {
-        return site.store.find(artifact, record->recipe.has_static) != nullptr;
-      });
-  return is_stored ? std::optional(std::move(record->recipe)) : std::nullopt;
-}
-
 std::optional<Error> check_removals(const Order& order, const Plan& plan) {
   const Choice* back = first_where(plan.packages, [&](const Choice& choice) {
     return !choice.is_installed && has(order.removed, choice.name);
@@ -285,15 +252,9 @@ Result<Resolved> resolve(Site& site, const Snapshot& found, const Order& order,
   auto resolved = resolver.run();
   if (auto* resolution = resolved ? std::get_if<Resolution>(&*resolved) : nullptr) {
     resolution->memory = memory;
+    if (order.renewed.empty() && !order.wants_upgrade) recognise_wheels(site, resolution->recipe);
   }
   return resolved;
-}
-
-void remember(Site& site, const std::string& memory, const Recipe& recipe) {
-  // Failing costs only a question to the source next time.
-  if (memory.empty() || disk::make_folder(partial_folder(site.home))) return;
-  disk::remove(memory);
-  static_cast<void>(disk::write_file(memory, record_text({.recipe = recipe})));
 }
 
 Resolved replay(const Snapshot& machine, const Recipe& recipe, Request request) {

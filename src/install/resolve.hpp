@@ -23,9 +23,6 @@ using Resolved = std::variant<Resolution, Conflict>;
 Result<Resolved> resolve(Site& site, const Snapshot& found, const Order& order,
                          const Recipe& before);
 
-/// Lets the same order go without the network for a day, while the store has all of it.
-void remember(Site& site, const std::string& memory, const Recipe& recipe);
-
 /// A locked recipe as it is, or why it does not fit this machine.
 Resolved replay(const Snapshot& machine, const Recipe& recipe, Request request);
 

@@ -44,6 +44,18 @@ Result<std::string> Site::scratch() {
   return scratch_folders_.emplace_back(std::move(folder));
 }
 
+Variables Site::variables_for_tools(Variables own) const {
+  if (const auto index = config.get("pypi-index")) {
+    own.insert({{"PIP_INDEX_URL", *index}, {"UV_DEFAULT_INDEX", *index}});
+  }
+  if (const auto proxy = config.get("proxy")) {
+    own.insert({{"http_proxy", *proxy}, {"https_proxy", *proxy}});
+  }
+  own.insert(host.variables.begin(), host.variables.end());
+  own.insert({{"PIP_DISABLE_PIP_VERSION_CHECK", "1"}, {"PIP_NO_INPUT", "1"}});
+  return own;
+}
+
 Result<Finished> Site::attempt(std::vector<std::string> words, const Variables& more,
                                bool is_long) const {
   Command command{std::move(words), more, is_long && listener.is_watching};
@@ -53,14 +65,7 @@ Result<Finished> Site::attempt(std::vector<std::string> words, const Variables& 
     // Python writes to a pipe in the ANSI code page, and fails on a path that it cannot spell.
     command.variables.insert({"PYTHONIOENCODING", "utf-8"});
   }
-  if (const auto index = config.get("pypi-index")) {
-    command.variables.insert({{"PIP_INDEX_URL", *index}, {"UV_DEFAULT_INDEX", *index}});
-  }
-  if (const auto proxy = config.get("proxy")) {
-    command.variables.insert({{"http_proxy", *proxy}, {"https_proxy", *proxy}});
-  }
-  command.variables.insert(host.variables.begin(), host.variables.end());
-  command.variables.insert({{"PIP_DISABLE_PIP_VERSION_CHECK", "1"}, {"PIP_NO_INPUT", "1"}});
+  command.variables = variables_for_tools(std::move(command.variables));
   return run_program(command);
 }
 
@@ -74,7 +79,14 @@ Result<Finished> Site::run(std::vector<std::string> words, const Variables& more
 
 Error tool_failure(const std::vector<std::string>& words, const Finished& finished) {
   constexpr size_t lines_shown = 4;
-  const auto lines = lines_of(trim(finished.errors).empty() ? finished.output : finished.errors);
+  const std::string& printed = trim(finished.errors).empty() ? finished.output : finished.errors;
+  auto lines = lines_of(printed);
+  // pip says the same at each try.
+  const auto is_retry = [](std::string_view line) { return contains(line, "Retrying (Retry("); };
+  lines.erase(std::ranges::unique(
+                  lines, [&](auto one, auto other) { return is_retry(one) && is_retry(other); })
+                  .begin(),
+              lines.end());
   std::vector<std::string> last;
   for (size_t index = lines.size() - std::min(lines.size(), lines_shown); index < lines.size();
        ++index) {
@@ -85,7 +97,10 @@ Error tool_failure(const std::vector<std::string>& words, const Finished& finish
   for (const std::string& word : words) shown.push_back(transfer::without_credentials(word));
   const std::string line = runs_on_windows() ? powershell_line(shown) : shell_line(shown);
   if (last.empty()) return {msg("tool.failed", {{"command", line}})};
-  return {msg("tool.failed_saying", {{"command", line}, {"said", join(last, " | ")}})};
+  return {msg("tool.failed_saying", {{"command", line}, {"said", join(last, " | ")}}),
+          contains(printed, "CERTIFICATE_VERIFY_FAILED")
+              ? std::optional(msg("tool.certificate_hint"))
+              : std::nullopt};
 }
 
 }  // namespace accelup

@@ -39,6 +39,8 @@ class Site {
   /// A new, empty folder that goes when the Site does.
   Result<std::string> scratch();
 
+  /// `own`, and under them what the settings say of indexes and proxies, and then the user's.
+  [[nodiscard]] Variables variables_for_tools(Variables own) const;
   /// Runs one of the user's tools. Its failure is an error that quotes its last lines.
   [[nodiscard]] Result<Finished> run(std::vector<std::string> words, const Variables& more = {},
                                      bool is_long = false) const;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/lists.hpp"
+#include "base/text.hpp"
 #include "machine/device_names.hpp"
 
 namespace accelup {
@@ -106,6 +107,19 @@ void add_properties(std::vector<ListedDevice>& devices, VendorProperties found) 
   }
 }
 
+/// `place` counts the vendor's granted devices.
+bool is_chosen(const ListedDevice& listed, uint32_t place, std::string_view choice) {
+  const auto is_named = [&](std::string_view entry, const std::optional<std::string>& uuid) {
+    return contains(entry, "-") && uuid.value_or("").starts_with(entry);
+  };
+  return std::ranges::any_of(split(choice, ", "), [&](std::string_view entry) {
+    return parse_number(before(entry, ".")) == place || is_named(entry, listed.device.uuid) ||
+           (listed.reading && std::ranges::any_of(listed.reading->partitions, [&](auto& part) {
+              return is_named(entry, part.uuid);
+            }));
+  });
+}
+
 }  // namespace
 
 DeviceList list_devices(Snapshot machine, Readings readings,
@@ -125,6 +139,31 @@ DeviceList list_devices(Snapshot machine, Readings readings,
   return {.machine = std::move(machine),
           .devices = std::move(devices),
           .problems = std::move(readings.problems)};
+}
+
+void keep_visible(DeviceList& list, const std::map<std::string, std::string>& variables) {
+  // Slurm sets several at once for the same devices, so only the first of a vendor's counts.
+  const std::map<std::string, std::vector<std::string>> choosers{
+      {"nvidia", {"CUDA_VISIBLE_DEVICES"}},
+      {"amd", {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}},
+      {"ascend", {"ASCEND_RT_VISIBLE_DEVICES"}},
+      {"intel", {"ZE_AFFINITY_MASK"}}};
+  std::map<std::string, uint32_t> counts;
+  std::vector<ListedDevice> visible;
+  for (ListedDevice& listed : list.devices) {
+    const Device& device = listed.device;
+    if (!device.is_granted) continue;
+    const auto names = choosers.find(device.vendor);
+    const bool is_choosable =
+        names != choosers.end() && !(device.vendor == "intel" && device.is_npu);
+    const std::string* name =
+        is_choosable
+            ? first_where(names->second, [&](auto& one) { return variables.contains(one); })
+            : nullptr;
+    if (name == nullptr || is_chosen(listed, counts[device.vendor]++, variables.at(*name)))
+      visible.push_back(std::move(listed));
+  }
+  list.devices = std::move(visible);
 }
 
 }  // namespace accelup

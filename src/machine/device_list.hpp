@@ -59,4 +59,9 @@ struct DeviceList {
 DeviceList list_devices(Snapshot machine, Readings readings = {},
                         std::vector<VendorProperties> properties = {});
 
+/// Drops the devices that a container, a scheduler or a variable such as `CUDA_VISIBLE_DEVICES`
+/// keeps from a process. Numbers count as the vendor's own tool does, which is how schedulers
+/// set them.
+void keep_visible(DeviceList& list, const std::map<std::string, std::string>& variables);
+
 }  // namespace accelup

@@ -36,7 +36,9 @@ Result<Device> describe_gpu(const std::string& name) {
     capability = models.size() == 1 ? models.front().capability : std::nullopt;
   } else if (!capability) {
     return Error{msg("given.unknown_gpu", {{"name", name}}),
-                 msg("given.nearest_gpu", {{"name", catalog::nearest_gpu_name(name)}})};
+                 is_one_of(to_lower(name), {"none", "cpu"})
+                     ? msg("given.no_gpu_meant")
+                     : msg("given.nearest_gpu", {{"name", catalog::nearest_gpu_name(name)}})};
   }
   if (capability) device.arch = catalog::arch_name(*capability);
   return device;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "machine/ascend.hpp"
 #include "machine/given_gpus.hpp"
 #include "machine/names.hpp"
 #include "machine/pasted.hpp"
@@ -132,7 +133,10 @@ Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given) {
     if (version && give_other_driver(machine, *version)) return machine;
     // The floor catches a CUDA version given in its place.
     if (!version || !version->tail().empty() || version->major_number() < 100) {
-      return bad_value("--driver", *given.driver, "550.54.14");
+      Error error = bad_value("--driver", *given.driver, "550.54.14");
+      if (version && version->major_number() < 20)
+        error.hint = error.hint.value().because(msg("given.not_cudas_number"));
+      return error;
     }
     forget_kernel(machine.nvidia);
     machine.nvidia.driver = *version;
@@ -140,6 +144,26 @@ Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given) {
     machine.nvidia.is_driver_given = true;
   }
   return machine;
+}
+
+bool describes_an_npu(const Overrides& given) {
+  if (is_npu_driver(given.driver.value_or(""))) return true;
+  const auto described = apply_overrides({}, given);
+  return described && described->devices.is_known() &&
+         std::ranges::any_of(*described->devices, &Device::is_npu);
+}
+
+void forget_toolchain(Snapshot& machine, const Overrides& given) {
+  machine.compilers.clear();
+  if (!given.glibc) machine.system.glibc = Fact<Version>::unknown(msg("unknown.given_by_hand"));
+}
+
+void as_image(Snapshot& machine, const Overrides& given) {
+  forget_toolchain(machine, given);
+  if (!machine.ascend) return;
+  auto facts = std::make_shared<AscendFacts>(*machine.ascend);
+  facts->installations.clear();
+  machine.ascend = std::move(facts);
 }
 
 }  // namespace accelup

@@ -28,4 +28,11 @@ Result<Snapshot> apply_overrides(Snapshot machine, const Overrides& given);
 /// Whether a value of `--driver` could be an NPU's. NVIDIA's numbers start at 100.
 bool is_npu_driver(std::string_view typed);
 
+bool describes_an_npu(const Overrides& given);
+
+/// For a plan that is meant for another system, which has neither these compilers nor this glibc.
+void forget_toolchain(Snapshot& machine, const Overrides& given);
+/// Likewise for a container image, which has no CANN either.
+void as_image(Snapshot& machine, const Overrides& given);
+
 }  // namespace accelup

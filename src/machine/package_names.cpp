@@ -20,6 +20,10 @@ std::string normalized_name(std::string_view name) {
   return join(words, "-");
 }
 
+std::string name_in_requirement(std::string_view requirement) {
+  return normalized_name(requirement.substr(0, requirement.find_first_of(" [(<>=!~@;")));
+}
+
 bool bears_on_accelerators(std::string_view name) {
   return starts_with_any(
              name, {"torch",      "nvidia-",     "cuda-",       "jax",          "tensorflow",

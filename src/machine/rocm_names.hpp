@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "base/loading.hpp"
 #include "base/text.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/fact.hpp"
+#include "base/loading.hpp"
 #include "base/version.hpp"
-#include "machine/loading.hpp"
 #include "machine/nvidia.hpp"
 #include "machine/python.hpp"
 #include "machine/windows.hpp"

@@ -114,21 +114,6 @@ class Reader {
   std::optional<std::string> bad_field_;
 };
 
-/// Checked before parsing, because freeing or walking a very deep tree would exhaust the stack.
-bool is_nested_too_deeply(std::string_view text) {
-  size_t depth = 0;
-  bool in_string = false;
-  for (size_t at = 0; at < text.size() && depth <= snapshot_depth_limit; ++at) {
-    const char c = text[at];
-    if (c == '\\') ++at;
-    if (c == '"') in_string = !in_string;
-    if (in_string) continue;
-    if (c == '{' || c == '[') ++depth;
-    if ((c == '}' || c == ']') && depth > 0) --depth;
-  }
-  return depth > snapshot_depth_limit;
-}
-
 /// The text itself, or the fenced snapshot if it is a bug report with one in it.
 std::string_view json_within(std::string_view text) {
   text = trim(text);
@@ -147,7 +132,7 @@ Result<Snapshot> read_snapshot(std::string_view text) {
   text = json_within(text);
   if (text.empty()) return refusal(msg("snapshot.empty"));
   if (!text.starts_with('{')) return refusal(msg("snapshot.not_one"));
-  if (is_nested_too_deeply(text)) {
+  if (is_nested_deeper_than(text, snapshot_depth_limit)) {
     return refusal(msg("snapshot.too_deep", {{"limit", std::to_string(snapshot_depth_limit)}}));
   }
   Json json;

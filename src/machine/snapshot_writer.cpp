@@ -1,5 +1,6 @@
 #include "base/encoding.hpp"
 #include "machine/names.hpp"
+#include "machine/release.hpp"
 #include "machine/snapshot_fields.hpp"
 #include "machine/snapshot_json.hpp"
 
@@ -76,7 +77,7 @@ class Writer {
 
 std::string write_snapshot(const Snapshot& machine, const Rewrite& rewrite, Layout layout) {
   Json document{
-      {"schema", snapshot_schema}, {"kind", "accelup-snapshot"}, {"accelup", ACCELUP_VERSION}};
+      {"schema", snapshot_schema}, {"kind", "accelup-snapshot"}, {"accelup", release_number()}};
   document.update(Writer(rewrite).write(machine));
   return document.dump(layout == Layout::indented ? 1 : -1) + "\n";
 }

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/loading.hpp"
 #include "binary/process.hpp"
-#include "machine/loading.hpp"
 #include "probe/probe.hpp"
 
 namespace accelup {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "base/loading.hpp"
 #include "host/file_system.hpp"
-#include "machine/loading.hpp"
 
 namespace accelup {
 

@@ -5,8 +5,6 @@
 namespace accelup::json {
 namespace {
 
-Json unless_empty(const std::string& text) { return text.empty() ? Json() : of(text); }
-
 Json fields_of(const Environment& environment) {
   const Recipe& recipe = environment.record.recipe;
   const auto package = [](const ListedPackage& one) {

@@ -122,9 +122,14 @@ std::string installed(const Proposal& done, const std::optional<Verification>& v
   for (const DamagedPackage& package : done.mended) {
     page.add(msg("install.mended", {{"name", package.package}})).end_line();
   }
-  page.add(done.changes_nothing ? msg("install.already", what) : msg("install.done", what),
-           Tone::green)
-      .end_line();
+  const bool has_lost_some =
+      done.before &&
+      std::ranges::any_of(done.before->record.recipe.products, [&](const Product& old) {
+        return environment.record.recipe.product(old.name) == nullptr;
+      });
+  const Message changed =
+      has_lost_some ? msg("install.now_holds", what) : msg("install.done", what);
+  page.add(done.changes_nothing ? msg("install.already", what) : changed, Tone::green).end_line();
   if (!done.changes_nothing) page.table(ways_in(environment), "  ");
   if (!verification) return page.text();
   if (verification->proof) return page.gap().text() + proof(*verification->proof, style);

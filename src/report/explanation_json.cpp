@@ -8,8 +8,6 @@
 namespace accelup::json {
 namespace {
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : of(text); }
-
 Json of_clue(const explain::Clue& clue) {
   return {{"line", clue.line},
           {"text", escape_stray_bytes(clue.quote)},
@@ -39,10 +37,10 @@ Json of_page(const explain::ManualPage& entry) {
   return {{"id", entry.id},
           {"group", entry.group},
           {"title", entry.title},
-          {"raised", text_or_null(entry.raised)},
+          {"raised", unless_empty(entry.raised)},
           {"check", entry.check},
           {"fix", entry.fix},
-          {"avoid", text_or_null(entry.avoid)}};
+          {"avoid", unless_empty(entry.avoid)}};
 }
 
 }  // namespace

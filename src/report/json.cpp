@@ -34,8 +34,6 @@ Json list_of(const std::vector<T>& items) {
   return json::list_of(items, [](const T& item) { return of(item); });
 }
 
-Json unless_empty(const std::string& text) { return text.empty() ? Json() : of(text); }
-
 Json of(const Skipped& skipped) { return {{"id", skipped.id}, {"reason", of(skipped.reason)}}; }
 
 Json of(const ListedComponent& listed) {
@@ -58,7 +56,8 @@ Json of(const Candidate& candidate) {
 }
 
 Json of(const Library* library) {
-  Json json{{"name", of(library->name)}, {"path", nullptr}, {"via", nullptr}};
+  Json json{{"name", of(library->name)}, {"path", nullptr},    {"via", nullptr},
+            {"real_path", nullptr},      {"version", nullptr}, {"entry", nullptr}};
   if (library->found) json.update(of(*library->found));
   if (is_dll_name(library->name))
     json["assumed"] = library->found && is_assumed(library->found->file);

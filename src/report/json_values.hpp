@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 inline Json of(const std::string& text) {
   return escape_stray_bytes(path::with_native_paths(text));
 }
+inline Json unless_empty(const std::string& text) { return text.empty() ? Json() : of(text); }
 inline Json of(const Version& version) { return of(version.text()); }
 inline Json of(const Message& message) { return of(words(message)); }
 inline Json of(uint64_t number) { return number; }

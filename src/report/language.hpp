@@ -23,8 +23,9 @@ std::optional<Language> language_named(std::string_view name);
 /// What the locale's variables ask for, in gettext's order. Nothing if none is set.
 std::optional<Language> language_of_locale(std::map<std::string, std::string> variables);
 
-/// Like `template_of` and `words`, for text that stays in one language whoever asks for it.
+/// The text for a key, with its placeholders.
 std::optional<std::string_view> template_in(Language language, const std::string& key);
+/// Like `words`, for text that stays in one language whoever asks for it.
 std::string words_in(Language language, const Message& message);
 
 using Decoder = std::optional<std::string> (*)(std::string_view bytes);

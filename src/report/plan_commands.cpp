@@ -98,4 +98,15 @@ std::vector<std::string> commands_of(const Snapshot& machine, const Plan& plan,
   return commands;
 }
 
+PlanCommands commands_for(const Snapshot& machine, const SystemPlan& system,
+                          const PlanContext& context) {
+  Plan rest = std::get<Plan>(system.solution);
+  std::erase_if(rest.packages,
+                [&](const Choice& choice) { return has(system.covered, choice.name); });
+  PlanCommands commands{system.commands, system.commands};
+  append(commands.usual, commands_of(machine, rest, context, PythonTool::pip));
+  append(commands.with_uv, commands_of(machine, rest, context, PythonTool::uv));
+  return commands;
+}
+
 }  // namespace accelup

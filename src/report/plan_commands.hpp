@@ -6,6 +6,7 @@
 
 #include "machine/overrides.hpp"
 #include "solver/plan.hpp"
+#include "solver/system.hpp"
 
 // A plan as lines for a shell.
 namespace accelup {
@@ -29,5 +30,15 @@ enum class PythonTool : uint8_t { pip, uv };
 /// `accelup install` for the native packages, and then the tool for the Python ones.
 std::vector<std::string> commands_of(const Snapshot& machine, const Plan& plan,
                                      const PlanContext& context, PythonTool tool);
+
+/// What to run for a plan.
+struct PlanCommands {
+  std::vector<std::string> usual;
+  std::vector<std::string> with_uv;
+};
+
+/// With `--system`, the package manager's come first.
+PlanCommands commands_for(const Snapshot& machine, const SystemPlan& system,
+                          const PlanContext& context);
 
 }  // namespace accelup

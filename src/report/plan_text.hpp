@@ -3,16 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "report/plan_commands.hpp"
 #include "report/text.hpp"
 #include "solver/plan.hpp"
 
 namespace accelup {
-
-/// What to run for a plan.
-struct PlanCommands {
-  std::vector<std::string> usual;
-  std::vector<std::string> with_uv;
-};
 
 namespace text {
 

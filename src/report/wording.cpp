@@ -27,10 +27,6 @@ std::string fill(std::string_view text, const Message::Arguments& arguments) {
 
 }  // namespace
 
-std::optional<std::string_view> template_of(const std::string& key) {
-  return template_in(current_language(), key);
-}
-
 std::string words(const Message& message) { return words_in(current_language(), message); }
 
 std::string words_in(Language language, const Message& message) {

@@ -13,9 +13,6 @@ namespace accelup {
 /// A key that this release lacks, as in a newer one's snapshot, is shown with its arguments.
 std::string words(const Message& message);
 
-/// The text for a key, with its placeholders.
-std::optional<std::string_view> template_of(const std::string& key);
-
 /// A step as a line for a POSIX shell, if it is one that a shell can do.
 std::optional<std::string> shell_command(const FixStep& step);
 

@@ -24,10 +24,11 @@ bool is_for_linux_only(std::string_view id) {
     return all;
   }();
   return std::ranges::count(families, id, &Rule::id) > 0 ||
-         is_one_of(id, {"device-node-permission", "fabric-manager-missing",
-                        "fabric-manager-version-mismatch", "mps-daemon-unreachable",
-                        "gcc-unsupported-by-nvcc", "glibc-too-new-for-cuda",
-                        "glibc-too-old-for-wheel", "conda-libstdcxx-too-old"});
+         is_one_of(
+             id,
+             {"device-node-permission", "fabric-manager-missing", "fabric-manager-version-mismatch",
+              "mps-daemon-unreachable", "host-compiler-missing", "gcc-unsupported-by-nvcc",
+              "glibc-too-new-for-cuda", "glibc-too-old-for-wheel", "conda-libstdcxx-too-old"});
 }
 
 bool is_cause_of(const Finding& cause, const Finding& effect) {
@@ -108,13 +109,13 @@ size_t Diagnosis::count(Severity severity) const {
 const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
-    for (const auto family : {kernel_rules,          adapter_rules,   container_rules,
-                              libcuda_rules,         device_rules,    driver_rules,
-                              package_clash_rules,   wheel_rules,     shadowing_rules,
-                              wheel_skew_rules,      dll_rules,       cudnn_clash_rules,
-                              missing_library_rules, symbol_rules,    gpu_code_rules,
-                              windows_toolkit_rules, compiling_rules, visual_studio_rules,
-                              tensorrt_rules,        input_rules,     store_rules}) {
+    for (const auto family :
+         {kernel_rules,          adapter_rules,       container_rules,     libcuda_rules,
+          device_rules,          driver_rules,        package_clash_rules, wheel_rules,
+          shadowing_rules,       wheel_skew_rules,    dll_rules,           cudnn_clash_rules,
+          missing_library_rules, symbol_rules,        gpu_code_rules,      windows_toolkit_rules,
+          compiling_rules,       host_compiler_rules, visual_studio_rules, tensorrt_rules,
+          input_rules,           store_rules}) {
       append(all, family());
     }
     for (const auto family : {wsl_rules, wsl_library_rules, amd_rules, ascend_rules, intel_rules})

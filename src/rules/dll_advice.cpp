@@ -8,6 +8,7 @@
 #include "catalog/frameworks.hpp"
 #include "machine/dll_names.hpp"
 #include "machine/windows_variables.hpp"
+#include "rules/windows_fixes.hpp"
 
 namespace accelup {
 namespace {
@@ -16,12 +17,6 @@ namespace {
 bool is_loaded_by_python(const EntryPoint& entry, const Library& missing) {
   if (entry.kind == EntryKind::program && !to_lower(entry.path).ends_with(".pyd")) return false;
   return missing.phase == Phase::start && !is_one_of(entry.name, {"torch", "tensorrt"});
-}
-
-bool is_on_path(const Snapshot& machine, const std::string& folder) {
-  const std::string list = variable_of(machine, "PATH").value_or("");
-  return std::ranges::any_of(split(list, ";"),
-                             [&](auto entry) { return is_same_entry(std::string(entry), folder); });
 }
 
 }  // namespace

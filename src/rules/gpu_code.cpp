@@ -230,8 +230,15 @@ FixStep recompile_for(catalog::Capability capability) {
 void no_code_for_gpu(const Snapshot& machine, Verdict& verdict) {
   for (const Misfit& misfit : find_misfits(machine, verdict)) {
     if (misfit.is_wheel || misfit.unreadable_isa) continue;
-    report(misfit, msg("no-code-for-gpu.message", arguments_of(misfit)), verdict)
-        .fixed_by(recompile_for(misfit.capability));
+    Finding& finding =
+        report(misfit, msg("no-code-for-gpu.message", arguments_of(misfit)), verdict);
+    const catalog::Architecture* known = catalog::architecture_of(misfit.capability);
+    if (known != nullptr && known->last_cuda) {
+      finding.shown_by(msg(
+          "no-code-for-gpu.last_cuda",
+          {{"arch", catalog::arch_name(misfit.capability)}, {"last", known->last_cuda->text()}}));
+    }
+    finding.fixed_by(recompile_for(misfit.capability));
   }
 }
 

@@ -1,4 +1,4 @@
-// A library that is not found. What else is installed decides which fault that is.
+// The findings for libraries that are not found, and their fixes.
 #include <span>
 
 #include "base/lists.hpp"
@@ -12,102 +12,12 @@
 #include "rules/dll_advice.hpp"
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
+#include "rules/misses.hpp"
 #include "rules/rule.hpp"
 #include "rules/wheel_pins.hpp"
 
 namespace accelup {
 namespace {
-
-enum class Cause : uint8_t { off_path, other_cudnn, other_cuda, absent };
-
-struct Miss {
-  const Library* library;
-  Cause cause;
-  const LibraryFile* other;  ///< The copy off the path, or the one of another major.
-};
-
-std::string_view product_of(const Library& library) {
-  const auto family = catalog::library_family(parse_library_name(library.name).stem);
-  return family ? family->product : "";
-}
-
-/// The driver's library is missed once, for the machine, and only where a driver is running.
-bool matters(const Snapshot& machine, const EntryPoint& entry, const Library& library) {
-  if (library.found || library.damage || has_own_rule(library)) return false;
-  if (product_of(library) != "driver") return true;
-  return entry.kind == EntryKind::driver && library.name == "libcuda.so.1" &&
-         machine.nvidia.kernel.loaded.is_known() && machine.system.glibc.is_known() &&
-         driver_libraries(machine, library.name).empty();
-}
-
-/// Whether the wheel that should hold a library is installed, so that the file has gone from it.
-bool is_lost_from_wheel(const Snapshot& machine, const EntryPoint& entry, const LibraryName& name) {
-  const auto cuda = cuda_needed_by(machine, entry);
-  const auto wheel = cuda ? fix::wheel_for(name.stem, cuda->major_number()) : std::nullopt;
-  const Package* installed = find_package(machine, wheel.value_or(""));
-  return installed != nullptr && name.version &&
-         (!name.stem.starts_with("libcudnn") ||
-          installed->version.major_number() == name.version->major_number());
-}
-
-Miss classify(const Snapshot& machine, const EntryPoint& entry, const Library& library) {
-  // This machine's own libraries are of no use to a Windows program.
-  if (is_dll_name(library.name) && machine.system.os != Os::windows) {
-    return {&library, Cause::absent, nullptr};
-  }
-  const LibraryName name = parse_library_name(library.name);
-  const std::string_view product = product_of(library);
-  const auto find = [&](auto test) {
-    const auto is_usable = [&](const LibraryFile& file) {
-      return !file.is_stub && !is_compat(machine, file) && !is_lone_cudnn_front(file) && test(file);
-    };
-    const LibraryFile* wheel = first_where(
-        machine.library_files, [&](auto& file) { return file.package && is_usable(file); });
-    return wheel != nullptr ? wheel : first_where(machine.library_files, is_usable);
-  };
-  const auto is_same = [&](const LibraryFile& file) {
-    if (has(library.passed_over, file.path)) return false;
-    if (is_dll_name(library.name)) return to_lower(path::name(file.path)) == to_lower(library.name);
-    return (path::name(file.path) + ".").starts_with(library.name + ".") && name.version;
-  };
-  // What PyTorch has lost cannot be made good with another release's.
-  if (is_dll_name(library.name) && entry.name == "torch" && library.phase == Phase::start &&
-      !fix::reinstall_framework(machine, entry.name).empty() && !product.empty()) {
-    return {&library, Cause::absent, nullptr};
-  }
-  if (is_dll_name(library.name) && !library.hidden.empty()) {
-    return {&library, Cause::off_path, &library.hidden.front().file};
-  }
-  if (const LibraryFile* copy = find(is_same)) return {&library, Cause::off_path, copy};
-  if (is_lost_from_wheel(machine, entry, name)) return {&library, Cause::absent, nullptr};
-  const auto is_other_major = [&](const LibraryFile& file) {
-    const LibraryName other = parse_library_name(file.path);
-    return name.version && other.version &&
-           other.stem == (product == "cudnn" ? "libcudnn" : name.stem) &&
-           other.version->major_number() != name.version->major_number();
-  };
-  if (const LibraryFile* other = product == "tensorrt" ? nullptr : find(is_other_major)) {
-    return {&library, product == "cudnn" ? Cause::other_cudnn : Cause::other_cuda, other};
-  }
-  return {&library, Cause::absent, nullptr};
-}
-
-std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Cause cause) {
-  std::vector<Miss> misses;
-  for (const Library& library : entry.libraries) {
-    if (matters(machine, entry, library)) misses.push_back(classify(machine, entry, library));
-  }
-  // Under the wrong CUDA, the rest of the right one is missing too.
-  if (std::ranges::any_of(misses, [](auto& miss) { return miss.cause == Cause::other_cuda; })) {
-    for (Miss& miss : misses) {
-      if (miss.cause == Cause::absent && !is_one_of(product_of(*miss.library), {"", "tensorrt"})) {
-        miss.cause = Cause::other_cuda;
-      }
-    }
-  }
-  std::erase_if(misses, [&](const Miss& miss) { return miss.cause != cause; });
-  return misses;
-}
 
 Severity severity_of(const Snapshot& machine, const EntryPoint& entry,
                      const std::vector<Miss>& misses) {
@@ -125,7 +35,7 @@ Severity severity_of(const Snapshot& machine, const EntryPoint& entry,
   }
   // TensorFlow quietly takes the CPU. ONNX Runtime works if the program calls preload_dlls().
   const bool is_preloadable = entry.name == "onnxruntime" &&
-                              misses.front().cause == Cause::off_path &&
+                              misses.front().cause == MissCause::off_path &&
                               misses.front().other->package;
   return entry.name == "tensorflow" || is_preloadable ? Severity::warning : failure_on_gpu(machine);
 }
@@ -194,7 +104,7 @@ fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
 
 void library_not_on_search_path(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
-    const auto misses = misses_of(machine, entry, Cause::off_path);
+    const auto misses = misses_of(machine, entry, MissCause::off_path);
     // Packages other than the known frameworks often find NVIDIA's wheels by themselves.
     if (misses.empty() || entry.kind == EntryKind::extension) continue;
     Finding& finding =
@@ -262,7 +172,7 @@ void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
     if (framework.name != "ctranslate2") report_other_cudnn_wheel(machine, framework, verdict);
   }
   for (const EntryPoint& entry : machine.entry_points) {
-    const auto misses = misses_of(machine, entry, Cause::other_cudnn);
+    const auto misses = misses_of(machine, entry, MissCause::other_cudnn);
     if (misses.empty()) continue;
     const auto major_of = [](const std::string& name) {
       return parse_library_name(name).version.value_or(Version()).first(1);
@@ -298,7 +208,7 @@ void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
 
 void binary_needs_other_cuda_major(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
-    const auto misses = misses_of(machine, entry, Cause::other_cuda);
+    const auto misses = misses_of(machine, entry, MissCause::other_cuda);
     if (misses.empty()) continue;
     auto arguments = arguments_for(entry, misses);
     arguments["cuda"] = text_of(cuda_needed_by(machine, entry));
@@ -331,8 +241,7 @@ fix::Steps supply(const Snapshot& machine, const EntryPoint& entry,
         {"--force-reinstall", "--no-deps", package->name + "==" + package->version.text()})};
   }
   if (entry.name == "opencv" && framework != nullptr && framework->package &&
-      !framework->package->ends_with("headless") &&
-      starts_with_any(name, {"libGL", "libg", "libxcb"})) {
+      !framework->package->ends_with("headless") && is_of_the_desktop(*misses.front().library)) {
     return {fix::pip_uninstall(machine, msg("fix.remove_build"), {*framework->package}),
             fix::pip_install(machine, msg("library-missing.headless"),
                              {*framework->package + "-headless"})};
@@ -353,7 +262,7 @@ void library_missing(const Snapshot& machine, Verdict& verdict) {
   // A tree with no C library is a partial one, where a missing system library proves nothing.
   if (machine.system.os != Os::windows) verdict.can_judge(machine.system.glibc);
   for (const EntryPoint& entry : machine.entry_points) {
-    const auto misses = misses_of(machine, entry, Cause::absent);
+    const auto misses = misses_of(machine, entry, MissCause::absent);
     if (misses.empty()) continue;
     report(machine, entry, misses, msg("library-missing.message", arguments_for(entry, misses)),
            verdict)

@@ -6,6 +6,7 @@
 #include "machine/queries.hpp"
 #include "rules/evidence.hpp"
 #include "rules/fixes.hpp"
+#include "rules/misses.hpp"
 #include "rules/rule.hpp"
 
 namespace accelup {
@@ -88,8 +89,14 @@ void multiple_opencv_wheels(const Snapshot& machine, Verdict& verdict) {
   // conda's one build registers under two of the wheels' names, to keep pip from adding them.
   if (packages.size() >= 2 &&
       !std::ranges::all_of(packages, [](auto* package) { return package->installer == "conda"; })) {
-    const Package* kept = *std::ranges::max_element(packages, {}, [](auto* package) {
-      return std::pair(contains(package->name, "contrib"), !contains(package->name, "headless"));
+    const EntryPoint* entry = find_entry_point(machine, "opencv");
+    const bool lacks_desktop =
+        entry != nullptr && std::ranges::any_of(entry->libraries, [](auto& library) {
+          return !library.found && is_of_the_desktop(library);
+        });
+    const Package* kept = *std::ranges::max_element(packages, {}, [&](auto* package) {
+      return std::pair(contains(package->name, "contrib"),
+                       contains(package->name, "headless") == lacks_desktop);
     });
     Finding& finding = verdict.warning(msg("multiple-opencv-wheels.message")).about("opencv");
     replace_all_with(finding, machine, packages, {kept});
@@ -175,7 +182,7 @@ Rules package_clash_rules() {
       {"onnxruntime-package-clash",
        onnxruntime_package_clash,
        {"cpu-only-wheel", "symbol-missing"}},
-      {"multiple-opencv-wheels", multiple_opencv_wheels},
+      {"multiple-opencv-wheels", multiple_opencv_wheels, {"library-missing"}},
   };
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "rules/diagnose.hpp"
 #include "rules/finding.hpp"
 
 // A finding's fix, divided between `accelup fix` and the user.
@@ -31,6 +32,17 @@ struct Remedy {
   [[nodiscard]] bool has(RemedyStep::Status status) const {
     return std::ranges::count(steps, status, &RemedyStep::status) > 0;
   }
+};
+
+/// What `fix` did, or would do.
+struct FixReport {
+  std::vector<Remedy> remedies;
+  std::vector<Message> notes;
+  bool is_dry_run = false;
+  bool has_changed = false;
+  /// What the doctor finds afterwards, where anything was tried.
+  std::optional<Snapshot> machine_after;
+  Diagnosis diagnosis;  ///< The latest.
 };
 
 }  // namespace accelup

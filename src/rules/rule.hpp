@@ -68,6 +68,7 @@ Rules dll_rules();
 Rules cudnn_clash_rules();
 Rules gpu_code_rules();
 Rules compiling_rules();
+Rules host_compiler_rules();
 Rules adapter_rules();
 Rules visual_studio_rules();
 Rules windows_toolkit_rules();

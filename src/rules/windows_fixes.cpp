@@ -80,3 +80,11 @@ void suit_to_system(const Snapshot& machine, Finding& finding) {
 }
 
 }  // namespace accelup::fix
+
+namespace accelup {
+
+bool is_on_path(const Snapshot& machine, const std::string& folder) {
+  return is_on_windows_path(variable_of(machine, "PATH").value_or(""), folder);
+}
+
+}  // namespace accelup

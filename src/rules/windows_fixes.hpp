@@ -24,3 +24,10 @@ std::vector<FixStep> switch_on_windows(const Snapshot& machine, const CudaToolki
 void suit_to_system(const Snapshot& machine, Finding& finding);
 
 }  // namespace accelup::fix
+
+namespace accelup {
+
+/// On a Windows machine.
+bool is_on_path(const Snapshot& machine, const std::string& folder);
+
+}  // namespace accelup

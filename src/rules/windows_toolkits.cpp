@@ -28,10 +28,6 @@ fix::Steps point_at(const Snapshot& machine, const CudaToolkit& toolkit) {
   return steps;
 }
 
-bool is_on_path(const Snapshot& machine, const std::string& folder) {
-  return is_on_windows_path(variable_of(machine, "PATH").value_or(""), folder);
-}
-
 void cuda_path_disagrees_with_path(const Snapshot& machine, Verdict& verdict) {
   const std::string value = variable_of(machine, "CUDA_PATH").value_or("");
   if (!machine.windows || value.empty()) return;

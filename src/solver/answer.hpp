@@ -6,6 +6,8 @@
 // From the search's result to what a user is told.
 namespace accelup::solver {
 
+Plan plan_of(const Snapshot& machine, const Request& request, const Problem& problem,
+             const Picks& picks);
 Message reason_for(const Pick& pick, const Problem& problem, const Picks& picks);
 std::vector<PipStep> pip_steps_for(const Problem& problem, const Picks& picks,
                                    const std::optional<std::string>& torch_index);

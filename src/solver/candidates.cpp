@@ -185,11 +185,23 @@ bool is_unavailable(const Problem& problem, const PackageBuild& build) {
   });
 }
 
+fit::Assessment assess_everywhere(const PackageBuild& build, const Problem& problem) {
+  fit::Assessment worst = fit::assess(build, problem.target);
+  for (const fit::Target& peer : problem.peers) {
+    const fit::Assessment there = fit::assess(build, peer);
+    if (!worst.obstacle) worst.obstacle = there.obstacle;
+    if (!worst.doubt) worst.doubt = there.doubt;
+    if (!worst.jit_gpu) worst.jit_gpu = there.jit_gpu;
+    worst.is_fully_supported &= there.is_fully_supported;
+  }
+  return worst;
+}
+
 Picks candidates_for(const Problem& problem, Product product) {
   Picks candidates;
   for (const PackageBuild* build : allowed_builds(problem, product)) {
     if (is_unavailable(problem, *build)) continue;
-    fit::Assessment assessment = fit::assess(*build, problem.target);
+    fit::Assessment assessment = assess_everywhere(*build, problem);
     // A doubt is no reason to replace what is there.
     if (is_installed_cann(*build, problem) && !problem.asks_for("cann")) assessment.doubt.reset();
     if (!assessment.obstacle) candidates.push_back({build, assessment});

@@ -47,6 +47,21 @@ bool has_nvcc(const Version& cuda, const Request& request) {
                              [](auto* part) { return part->name == catalog::nvcc_component; });
 }
 
+Conflict nothing_to_match(const Snapshot& machine) {
+  const Framework* torch = find_framework(machine, "torch");
+  Conflict conflict{.message = msg("conflict.no_python_to_match"),
+                    .ways_out = {msg("way_out.name_python"), msg("way_out.plan_with_torch")},
+                    .clash = {"--match-python"}};
+  if (torch != nullptr) {
+    conflict.message = msg("conflict.torch_without_cuda", {{"version", text_of(torch->version)}});
+  } else if (machine.python.is_known()) {
+    conflict.message = msg("conflict.no_torch_to_match", {{"python", machine.python->interpreter}});
+  }
+  return conflict;
+}
+
+}  // namespace
+
 Plan plan_of(const Snapshot& machine, const Request& request, const Problem& problem,
              const Picks& picks) {
   Plan plan;
@@ -70,21 +85,6 @@ Plan plan_of(const Snapshot& machine, const Request& request, const Problem& pro
   plan.notes = std::move(notes);
   return plan;
 }
-
-Conflict nothing_to_match(const Snapshot& machine) {
-  const Framework* torch = find_framework(machine, "torch");
-  Conflict conflict{.message = msg("conflict.no_python_to_match"),
-                    .ways_out = {msg("way_out.name_python"), msg("way_out.plan_with_torch")},
-                    .clash = {"--match-python"}};
-  if (torch != nullptr) {
-    conflict.message = msg("conflict.torch_without_cuda", {{"version", text_of(torch->version)}});
-  } else if (machine.python.is_known()) {
-    conflict.message = msg("conflict.no_torch_to_match", {{"python", machine.python->interpreter}});
-  }
-  return conflict;
-}
-
-}  // namespace
 
 Version python_for(const Problem& problem, const Picks& picks) {
   if (problem.target.python) return *problem.target.python;

@@ -23,6 +23,8 @@ struct Problem {
   std::optional<Version> installed_torch_cuda;
   std::optional<Version> active_toolkit;
   std::optional<Version> installed_cann;
+  /// Other machines that the builds must suit as well.
+  std::vector<fit::Target> peers;
 
   [[nodiscard]] bool asks_for(std::string_view name) const;
   /// Those that the specs name and those that they need, in the order in which they are decided.
@@ -60,6 +62,8 @@ const PackageBuild* build_of(const Picks& picks, Product product);
 /// The first GPU build of a framework.
 const PackageBuild* leading_framework(const Picks& picks);
 
+/// On the target and its peers: the first objection of each sort. Its GPU may be a peer's.
+fit::Assessment assess_everywhere(const PackageBuild& build, const Problem& problem);
 /// The builds that the specs allow, the machine suits and the source has.
 Picks candidates_for(const Problem& problem, Product product);
 /// Sorts one product's candidates, best first, given what was decided before it.

@@ -30,9 +30,12 @@ std::vector<const PackageBuild*> next_release(const std::vector<const PackageBui
 
 std::optional<Message> what_rules_out(const PackageBuild& newer, const Problem& problem,
                                       const Picks& picks) {
-  const fit::Assessment assessment = fit::assess(newer, problem.target);
-  if (const auto objection = assessment.obstacle ? assessment.obstacle : assessment.doubt) {
-    return msg("reason.newest_that_fits").because(fit::explain(*objection, newer, problem.target));
+  for (size_t index = 0; index <= problem.peers.size(); ++index) {
+    const fit::Target& target = index == 0 ? problem.target : problem.peers[index - 1];
+    const fit::Assessment assessment = fit::assess(newer, target);
+    if (const auto objection = assessment.obstacle ? assessment.obstacle : assessment.doubt) {
+      return msg("reason.newest_that_fits").because(fit::explain(*objection, newer, target));
+    }
   }
   for (const Pick& other : picks) {
     if (other.build->product == newer.product) continue;
@@ -66,8 +69,8 @@ Message why_preferred(const Pick& pick, const PackageBuild& newer, const Problem
   }
   if (is_from_huawei(chosen.product)) return msg("reason.newest_that_pairs");
   if (is_framework(chosen.product)) {
-    return fit::assess(newer, target).jit_gpu ? msg("reason.machine_code")
-                                              : msg("reason.usual_index");
+    return assess_everywhere(newer, problem).jit_gpu ? msg("reason.machine_code")
+                                                     : msg("reason.usual_index");
   }
   if (target.os == Os::windows && !newer.has_windows_download) return msg("reason.has_download");
   return msg("reason.newest_for_cuda", {{"cuda", text_of(chosen.cuda)}});

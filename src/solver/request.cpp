@@ -45,23 +45,17 @@ std::optional<std::string> name_for(std::string_view typed) {
   return std::nullopt;
 }
 
-Error unknown_name(std::string_view typed, std::string_view name) {
+Message hint_for(std::string_view typed, std::string_view name) {
+  if (!typed.empty() && is_digit(typed.front())) return msg("spec.stray_number");
+  if (contains(name, ",")) return msg("spec.no_commas");
+  if (name.starts_with("opencv") || name == "cv2") return msg("spec.opencv_is_built");
   std::vector<std::string> all;
-  std::pair<size_t, std::string> nearest{SIZE_MAX, ""};
   for (const std::string_view names : spellings) {
-    all.emplace_back(before(names, " "));
-    for (const std::string_view other : split(names, " ")) {
-      const size_t distance = edit_distance(name, other);
-      // A name that was cut short beats another that is as near.
-      if (distance < nearest.first || (distance == nearest.first && other.starts_with(name)))
-        nearest = {distance, all.back()};
-    }
+    for (const std::string_view other : split(names, " ")) all.emplace_back(other);
   }
-  constexpr size_t typing_error = 2;
-  const bool is_near = nearest.first <= typing_error && nearest.first * 2 <= name.size();
-  return {msg("spec.unknown_name", {{"name", std::string(typed)}}),
-          is_near ? msg("usage.did_you_mean", {{"name", nearest.second}})
-                  : msg("spec.known_names", {{"names", join(all, ", ")}})};
+  const auto nearest = nearest_name(name, all);
+  return nearest ? msg("usage.did_you_mean", {{"name", name_for(*nearest).value_or(*nearest)}})
+                 : msg("spec.known_names", {{"names", join(spec_names(), ", ")}});
 }
 
 struct Clause {
@@ -197,7 +191,8 @@ Result<Spec> split_spec(std::string_view typed, const std::string& text) {
     }
   }
   const auto known = name_for(name);
-  if (!known) return unknown_name(typed, name);
+  if (!known)
+    return Error{msg("spec.unknown_name", {{"name", std::string(typed)}}), hint_for(typed, name)};
   std::string_view rest = std::string_view(text).substr(end);
   if (rest.starts_with('[') && contains(rest, "]")) {
     const std::string_view extra = before(rest.substr(1), "]");
@@ -268,6 +263,13 @@ Result<Spec> parse_spec(std::string_view text) {
         msg("spec.form")};
   }
   return spec;
+}
+
+std::vector<std::string> spec_names() {
+  std::vector<std::string> all;
+  all.reserve(spellings.size());
+  for (const std::string_view names : spellings) all.emplace_back(before(names, " "));
+  return all;
 }
 
 bool is_python_package(std::string_view name) {

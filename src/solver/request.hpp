@@ -29,6 +29,8 @@ struct Spec {
 
 /// An unknown name gets the nearest known one as its hint.
 Result<Spec> parse_spec(std::string_view text);
+/// Each name that a spec can have, in its usual spelling.
+std::vector<std::string> spec_names();
 /// Whether pip or uv installs it. The others are `cuda`, `cudnn`, `tensorrt`, `nccl`, `gcc` and
 /// those that have an installer.
 bool is_python_package(std::string_view name);

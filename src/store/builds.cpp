@@ -8,15 +8,14 @@
 namespace accelup {
 
 std::vector<std::string> idle_builds(const std::string& home, int64_t days) {
-  // A running build writes to its log far more often than this.
-  constexpr int64_t hour = 3600;
+  constexpr int64_t day = int64_t{24} * 3600;
   std::vector<std::string> folders;
   for (const std::string& folder : disk::files().matching(home + "/builds", "")) {
     const auto log = disk::files().stat(folder + "/build.log");
     if (!log || !disk::is_taken(folder + "/scripts/trial.cu")) continue;
     const int64_t idle = std::time(nullptr) - log->modified;
-    const bool has_ended = disk::is_taken(folder + "/ended");
-    if (idle >= days * 24 * hour && (has_ended || idle > hour)) folders.push_back(folder);
+    if (idle >= days * day && !disk::Lock::is_held(lock_of_build(folder)))
+      folders.push_back(folder);
   }
   return folders;
 }

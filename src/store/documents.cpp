@@ -56,16 +56,7 @@ Result<std::string> read_text_file(const std::string& path) {
 }
 
 Result<Document> parse_json(std::string_view text, const std::string& origin) {
-  size_t depth = 0;
-  bool is_in_string = false;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '\\') ++at;
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
-    if ((c == '[' || c == '{') && ++depth > nesting_limit) return too_deep(origin);
-    if ((c == ']' || c == '}') && depth > 0) --depth;
-  }
+  if (is_nested_deeper_than(text, nesting_limit)) return too_deep(origin);
   return reading(origin, [&]() -> Result<Document> { return Document::parse(text); });
 }
 

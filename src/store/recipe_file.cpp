@@ -105,10 +105,6 @@ Result<Recipe> checked_recipe(const Document& document, const std::string& origi
 
 }  // namespace
 
-bool is_sha256(std::string_view text) {
-  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 bool is_plain_name(std::string_view text) {
   return !text.empty() && text.size() < 256 && is_name_character(text.front()) &&
          std::ranges::all_of(

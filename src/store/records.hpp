@@ -13,7 +13,6 @@ inline constexpr const char* record_file = "accelup-environment.json";
 std::string record_text(const Record& record);
 Result<Record> read_record(const std::string& file);
 
-bool is_sha256(std::string_view text);
 /// Whether it is safe as one name in a path, and as an argument.
 bool is_plain_name(std::string_view text);
 /// Whether it stays below the folder that it is relative to.

@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/path.hpp"
 #include "base/start_gate.hpp"
+#include "base/text.hpp"
 #include "host/hash.hpp"
 #include "host/system.hpp"
 #include "transfer/limits.hpp"
@@ -38,10 +39,7 @@ struct Item {
 };
 
 std::string partial_name(const Job& job) {
-  const auto is_digest = [](const std::string& text) {
-    return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
-  };
-  if (job.sha256 && is_digest(*job.sha256)) return *job.sha256;
+  if (job.sha256 && is_sha256(*job.sha256)) return *job.sha256;
   Sha256 hash;
   hash.add(without_credentials(job.location));
   return "url-" + hash.hex();

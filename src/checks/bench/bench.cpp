@@ -78,7 +78,6 @@ std::vector<Message> find_devices(const Host& host, const Snapshot& machine,
       reasons.push_back(msg("bench.ask_verify"));
     } else if (is_expected(station) || !is_any_expected) {
       reasons.push_back(msg("bench.no_device").because(survey.outcome.detail));
-      reasons.push_back(msg("bench.ask_why"));
     }
   }
   if (reasons.empty()) reasons.push_back(msg("bench.no_device"));

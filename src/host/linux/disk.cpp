@@ -26,6 +26,8 @@ constexpr unsigned long clone_request = 0x40049409;  // FICLONE
 constexpr unsigned exchange_flag = 2;                // RENAME_EXCHANGE
 #if defined(__x86_64__) && !defined(SYS_renameat2)
 constexpr long SYS_renameat2 = 316;
+#elif defined(__aarch64__) && !defined(SYS_renameat2)
+constexpr long SYS_renameat2 = 276;
 #endif
 
 std::string reason_for(int code) { return std::generic_category().message(code); }
@@ -205,6 +207,13 @@ Result<Lock> Lock::acquire(const std::string& path, const std::function<void()>&
   if (auto error = claim(path + ".owner", on_wait)) return *error;
   lock.claim_ = path + ".owner";
   return lock;
+}
+
+bool Lock::is_held(const std::string& path) {
+  const Lock trial(::open(path.c_str(), O_RDONLY | O_CLOEXEC), {});
+  if (trial.handle_ < 0 || ::flock(static_cast<int>(trial.handle_), LOCK_SH | LOCK_NB) == 0)
+    return false;
+  return errno == EWOULDBLOCK || is_taken(path + ".owner");
 }
 
 Lock::~Lock() {

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "host/system.hpp"
 
 namespace accelup {
@@ -28,10 +29,7 @@ std::string Sha256::hex() const {
   SHA256_CTX copy = state_->context;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256_Final(digest.data(), &copy);
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned byte : digest) text += {digits[byte >> 4U], digits[byte & 15U]};
-  return text;
+  return in_hex(std::string(digest.begin(), digest.end()));
 }
 
 std::string sha256(std::string_view bytes) {

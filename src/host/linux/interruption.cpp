@@ -30,6 +30,8 @@ void await_signal() {
   for (const auto& clean_up : clean_ups) clean_up();
   (void)std::signal(number, SIG_DFL);
   (void)std::raise(number);
+  // The first process of a container is not ended by a signal that it has no handler for.
+  ::_exit(128 + number);
 }
 
 void start_listening() {

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "host/disk.hpp"
 #include "host/linux/argument_list.hpp"
 #include "host/linux/descriptor.hpp"
 #include "host/linux/interruption.hpp"
@@ -39,7 +40,6 @@ Error cannot_start(const std::string& program, int code) {
 
 void collect(const Pipe& output, const Pipe& errors, const Command& command, Finished& finished) {
   const auto started = std::chrono::steady_clock::now();
-  constexpr size_t kept_limit = size_t{64} << 20U;
   std::array<pollfd, 2> open{
       {{output.reading.number(), POLLIN, 0}, {errors.reading.number(), POLLIN, 0}}};
   const std::array<std::string*, 2> texts{&finished.output, &finished.errors};
@@ -58,8 +58,11 @@ void collect(const Pipe& output, const Pipe& errors, const Command& command, Fin
       const ssize_t count = ::read(open[index].fd, block.data(), block.size());
       if (count <= 0) {
         open[index].fd = -1;
-      } else if (texts[index]->size() < kept_limit) {
+      } else if (texts[index]->size() < command.most_bytes) {
         texts[index]->append(block.data(), static_cast<size_t>(count));
+      } else {
+        finished.has_printed_too_much = true;
+        if (command.limit) return;
       }
     }
   }
@@ -90,13 +93,25 @@ void relay(const Pipe& output, pid_t child, const ByteListener& listener) {
   }
 }
 
-/// In the child: a group of its own, no input and no core file.
-void isolate() {
+/// In the child: a group of its own, no terminal for input and no core file.
+void isolate(const Command& command) {
   ::setpgid(0, 0);
-  const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-  if (nothing >= 0) ::dup2(nothing, STDIN_FILENO);
+  const int input =
+      ::open(command.input_file ? command.input_file->c_str() : "/dev/null", O_RDONLY | O_CLOEXEC);
+  if (input >= 0) ::dup2(input, STDIN_FILENO);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
+}
+
+/// Ends a child that has a group of its own, with all that it started.
+void stop(pid_t child, const Command& command, std::chrono::milliseconds patience) {
+  bool is_over = false;
+  if (command.is_asked_first) {
+    ::kill(child, SIGTERM);
+    is_over = wait_for(child, patience).has_value();
+  }
+  ::kill(-child, SIGKILL);
+  if (!is_over) wait_for(child, patience);
 }
 
 Result<Finished> run(const Command& command, const ByteListener& listener) {
@@ -114,7 +129,7 @@ Result<Finished> run(const Command& command, const ByteListener& listener) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::dup2(command.is_shown ? STDERR_FILENO : output.writing.number(), STDOUT_FILENO);
     if (!command.is_shown) ::dup2((listener ? output : errors).writing.number(), STDERR_FILENO);
-    if (command.limit) isolate();
+    if (command.limit) isolate(command);
     if (!command.folder || ::chdir(command.folder->c_str()) == 0) {
       ::execve(program.c_str(), arguments.data(), environment.data());
     }
@@ -124,10 +139,7 @@ Result<Finished> run(const Command& command, const ByteListener& listener) {
   // In a group of its own it does not get the terminal's signals.
   std::optional<OnInterruption> stopper;
   if (command.limit) {
-    stopper.emplace([child] {
-      ::kill(-child, SIGKILL);
-      wait_for(child, std::chrono::milliseconds(200));
-    });
+    stopper.emplace([&] { stop(child, command, std::chrono::milliseconds(200)); });
   }
   for (Pipe* pipe : {&output, &errors, &verdict}) pipe->writing.close();
   int code = 0;
@@ -142,10 +154,15 @@ Result<Finished> run(const Command& command, const ByteListener& listener) {
   std::optional<int> status;
   if (command.limit) {
     // One that closed its output may still hang, as while a driver cleans up.
-    if (!finished.has_timed_out) status = wait_for(child, *command.limit);
-    finished.has_timed_out = !status;
-    ::kill(-child, SIGKILL);
-    if (!status) wait_for(child, std::chrono::seconds(1));
+    if (!finished.has_timed_out && !finished.has_printed_too_much) {
+      status = wait_for(child, *command.limit);
+      finished.has_timed_out = !status;
+    }
+    if (status) {
+      ::kill(-child, SIGKILL);
+    } else {
+      stop(child, command, std::chrono::seconds(1));
+    }
   } else {
     while (::waitpid(child, &status.emplace(-1), 0) < 0 && errno == EINTR) continue;
   }
@@ -162,6 +179,8 @@ Result<Finished> run_program(const Command& command) { return run(command, nullp
 Result<Finished> stream_program(const Command& command, const ByteListener& listener) {
   return run(command, listener);
 }
+
+std::string own_program() { return disk::files().read_link("/proc/self/exe").value_or(""); }
 
 Error become_program(const std::string& program, const Command& command) {
   // `execvpe` also runs a script that has no first line to say how.

@@ -127,9 +127,7 @@ void catch_signal(int number, void (*handler)(int)) {
 
 }  // namespace
 
-bool Terminal::is_available() {
-  return is_terminal(Stream::output) && current_variables()["TERM"] != "dumb";
-}
+bool Terminal::is_available() { return can_redraw(Stream::output); }
 
 bool Terminal::has_unicode() {
   // The kernel's console has few of the block characters.

@@ -273,6 +273,12 @@ Result<Lock> Lock::acquire(const std::string& path, const std::function<void()>&
   return Lock(std::bit_cast<intptr_t>(file.release()), {});
 }
 
+bool Lock::is_held(const std::string& path) {
+  const Handle file = win32::open_shared(path, GENERIC_READ);
+  OVERLAPPED start{};
+  return file && ::LockFileEx(file.get(), LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &start) == FALSE;
+}
+
 Lock::~Lock() {
   if (handle_ != -1) ::CloseHandle(handle_of(handle_));
 }

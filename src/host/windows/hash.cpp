@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "base/text.hpp"
 #include "host/system.hpp"
 #include "host/windows/win32.hpp"
 // After windows.h.
@@ -67,11 +68,8 @@ void Sha256::reset() { state_ = std::make_unique<State>(); }
 void Sha256::add(std::string_view bytes) { state_->hash.add(bytes); }
 
 std::string Sha256::hex() const {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned byte : Hash(state_->hash).finish())
-    text += {digits[byte >> 4U], digits[byte & 15U]};
-  return text;
+  const auto digest = Hash(state_->hash).finish();
+  return in_hex(std::string(digest.begin(), digest.end()));
 }
 
 std::string sha256(std::string_view bytes) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <thread>
 
+#include "base/path.hpp"
 #include "host/streaming.hpp"
 #include "host/windows/child.hpp"
 
@@ -28,12 +29,13 @@ win32::Launch on_our_streams(const std::string& program, const Command& command)
 }  // namespace
 
 Result<Finished> run_program(const Command& command) {
-  constexpr size_t kept_limit = size_t{64} << 20U;
   const std::string& program = command.words.front();
   win32::Pipe output = win32::open_pipe();
   win32::Pipe errors = win32::open_pipe();
   win32::Launch launch = on_our_streams(program, command);
-  if (command.limit) launch.input = nullptr;
+  const win32::Handle input =
+      command.input_file ? win32::open_shared(*command.input_file, GENERIC_READ) : win32::Handle();
+  if (command.limit) launch.input = input.get();
   if (!command.is_shown) launch.errors = errors.writing.get();
   launch.output = command.is_shown ? launch.errors : output.writing.get();
   const auto child = win32::Child::start(std::move(launch));
@@ -41,8 +43,8 @@ Result<Finished> run_program(const Command& command) {
   output.writing.close();
   errors.writing.close();
   const auto inbox = std::make_shared<win32::Inbox>(2);
-  inbox->drain(std::move(output.reading), 0, kept_limit);
-  inbox->drain(std::move(errors.reading), 1, kept_limit);
+  inbox->drain(std::move(output.reading), 0, command.most_bytes);
+  inbox->drain(std::move(errors.reading), 1, command.most_bytes);
 
   const auto status = child->wait(command.limit);
   // What it left running, such as the compiler's server, would hold the pipes open.
@@ -83,6 +85,11 @@ Result<Finished> stream_program(const Command& command, const ByteListener& list
 }
 
 // Windows cannot replace a process, so this one stays to pass the status on.
+std::string own_program() {
+  return path::portable(win32::narrow(win32::filled_by(
+      [](wchar_t* text, DWORD size) { return ::GetModuleFileNameW(nullptr, text, size); })));
+}
+
 Error become_program(const std::string& program, const Command& command) {
   win32::Launch launch = on_our_streams(program, command);
   launch.ends_with_us = false;

@@ -3,6 +3,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "host/programs.hpp"
 #include "host/windows/child.hpp"
 #include "host/windows/worker_channel.hpp"
 
@@ -12,11 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 
 enum Source : uint8_t { reports, prints, source_count };
-
-std::string own_program() {
-  return path::portable(win32::narrow(win32::filled_by(
-      [](wchar_t* text, DWORD size) { return ::GetModuleFileNameW(nullptr, text, size); })));
-}
 
 }  // namespace
 

@@ -10,7 +10,9 @@ using json::Json;
 /// Makes a visitor that puts each field in an object.
 auto into(Json& fields) {
   return [&fields]<class T>(const char* name, const T& value) {
-    if constexpr (requires { value.has_value(); }) {
+    if constexpr (std::is_same_v<T, std::optional<bool>>) {
+      fields[name] = value ? Json(*value) : Json();
+    } else if constexpr (requires { value.has_value(); }) {
       fields[name] = value ? json::of(*value) : Json();
     } else {
       fields[name] = json::of(value);
