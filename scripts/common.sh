@@ -9,7 +9,8 @@ build_packages=(g++ cmake ninja-build ccache libcli11-dev libfmt-dev nlohmann-js
   libtomlplusplus-dev libssl-dev liblzma-dev libzstd-dev zlib1g-dev libgtest-dev libgmock-dev
   librapidcheck-dev libarchive-dev libbz2-dev libcurl4-openssl-dev libisal-dev libre2-dev dpkg-dev
   make nasm python3-six unicode-data libstb-dev)
-test_packages=(python3 python3-pytest gcc binutils zstd xz-utils bzip2 openssl tmux)
+test_packages=(python3 python3-pytest python3-jsonschema gcc binutils zstd xz-utils bzip2
+  openssl tmux)
 
 # Installs those of the named packages that are missing. Says nothing on standard output, which
 # belongs to accelup under `./dev run`.
@@ -24,6 +25,10 @@ need_packages() {
       missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)) && [[ -n ${ACCELUP_NEVER_SUDO:-} ]]; then
+    echo "dev: first run: sudo apt-get install ${missing[*]}" >&2
+    return 2
+  fi
   local as_root=()
   ((EUID == 0)) || as_root=(sudo)
   echo "dev: installing ${missing[*]}" >&2
