@@ -37,10 +37,12 @@ def seconds(
     return statistics.median(times)
 
 
-def peak_megabytes(command: Command) -> float:
+def peak_megabytes(command: Command, statuses: Sequence[int] = (0,)) -> float:
     done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=True
+        ["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=False
     )
+    if done.returncode not in statuses:
+        sys.exit(f"{command} failed: {done.stderr}")
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import devices
 import doctor
 import explain
+import fleet
 import install
 import models
 import rates
@@ -17,7 +18,7 @@ import top
 import verify
 from measure import PROJECT
 
-SUITES = ["doctor", "install", "explain", "gpu", "model"]
+SUITES = ["doctor", "install", "explain", "fleet", "gpu", "model"]
 
 
 def main() -> int:
@@ -40,6 +41,8 @@ def main() -> int:
             results += doctor.run(accelup, options.python, Path(name), options.cold)
         if options.suite == "explain":
             results += explain.run(accelup, Path(name))
+        if options.suite == "fleet":
+            results += fleet.run(accelup, Path(name))
         if options.suite == "model":
             results += models.run(accelup, options.python, options.model)
         if options.suite == "gpu":

@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("support")
 
 from support.broken import Desk  # noqa: E402
 from support.cli import PROJECT  # noqa: E402
+from support.fleet import Folder  # noqa: E402
 from support.home import Home  # noqa: E402
 from support.machine import Machine  # noqa: E402
 from support.mirror import Mirror  # noqa: E402
@@ -30,6 +31,11 @@ def home(tmp_path):
 @pytest.fixture
 def mirror(tmp_path):
     return Mirror(tmp_path / "mirror")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
 
 
 @pytest.fixture

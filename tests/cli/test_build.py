@@ -1,5 +1,6 @@
 """Whole builds with the real CMake, Ninja, git and pip, of sources that compile in a second."""
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -62,6 +63,12 @@ def test_it_goes_into_the_environment_and_python_as_one_step(shop, source, tmp_p
     assert prints(python, "import cv2; print(cv2.__version__)") == "old"
     assert not (shop.root() / "lib/libopencv_core.so.413").exists()
     assert (shop.folder / "envs/default/current").resolve() == shop.root().resolve()
+    # A build that is running holds this lock, however long its log has been silent.
+    os.utime(Path(done["folder"], "build.log"), (0, 0))
+    with Path(done["folder"] + ".lck").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shop.ok("gc", "--all", "--yes")
+        assert Path(done["folder"]).exists()
     shop.ok("gc", "--all", "--yes")
     assert not Path(done["folder"]).exists()
 

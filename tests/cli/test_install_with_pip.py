@@ -44,13 +44,14 @@ def publish_torch(index, version):
     wheel(index, "torch", version, files, ["nvidia-cudnn-cu12"])
 
 
-def test_nvidias_wheels_become_a_toolkit(home, index):
+@pytest.mark.parametrize("cicc", ["nvvm/bin/cicc", "bin/cicc"])
+def test_nvidias_wheels_become_a_toolkit(home, index, cicc):
     wheels = {
         "nvidia-cuda-nvcc": ("13.0.88", {"nvidia/cu13/bin/nvcc": nvcc_script("13.0.88")}),
         "nvidia-cuda-runtime": ("13.0.96", {"nvidia/cu13/lib/libcudart.so.13": "runtime"}),
         "nvidia-cuda-cccl": ("13.0.85", {"nvidia/cu13/include/cccl/cub.cuh": ""}),
         "nvidia-cuda-crt": ("13.0.88", {"nvidia/cu13/include/crt/host_config.h": ""}),
-        "nvidia-nvvm": ("13.0.88", {"nvidia/cu13/nvvm/bin/cicc": ""}),
+        "nvidia-nvvm": ("13.0.88", {f"nvidia/cu13/{cicc}": "front end"}),
     }
     publish_toolkit(index, "13.0.2", wheels)
     publish_cudnn(index, "9.19.0.56", 13)
@@ -60,7 +61,12 @@ def test_nvidias_wheels_become_a_toolkit(home, index):
     assert all(archive["sha256"] and archive["file"] for archive in done["archives"])
     assert "V13.0.88" in home.ok("run", "nvcc").out
     assert (home.root() / "lib64/libcudart.so").read_text() == "runtime"
+    assert (home.root() / "nvvm/bin/cicc").read_text() == "front end"
     assert not list(home.folder.rglob("*.whl"))
+
+    # Another request for some of the same wheels finds them in the store.
+    part = ("cuda@13.0.2", "--components", "cudart", "--source", "pypi", "--name", "part")
+    assert home.install(*part, machine=CUDA_13)["download_bytes"] == 0
 
     (home.bin / "python3").unlink()
     home.install(*wanted, "--name", "without-pip", machine=CUDA_13)

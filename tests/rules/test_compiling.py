@@ -240,3 +240,14 @@ def test_one_wrong_toolkit_is_one_finding_and_none_if_nothing_points_at_it(tmp_p
     machine.env["PATH"] = plain
     machine.link("/usr/local/cuda", "cuda-13.0")
     assert "driver-too-old" not in str(machine.doctor().findings)
+
+
+def test_an_nvcc_with_no_compiler_at_all(machine):
+    root = toolkit(machine.working_gpu(), "12.4.131")
+    machine.remove("/usr/bin/gcc")
+    finding = sole(machine.doctor(), "host-compiler-missing", "note")
+    assert commands(finding) == ["accelup install gcc"]
+    build = cmake_cache(machine, WITH_CUDA="ON", CMAKE_CUDA_COMPILER=f"{root}/bin/nvcc")
+    sole(machine.doctor(build), "host-compiler-missing", "warning")
+    gcc(machine, "12.3.0", is_default=True)
+    assert machine.doctor().findings == []

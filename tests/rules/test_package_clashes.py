@@ -117,3 +117,14 @@ def test_a_wheel_in_front_of_a_cuda_build(machine, venv):
     report = machine.doctor()
     assert (remarks(report), report.problems) == ([OPENCV], {OPENCV: "warning"})
     assert commands(report, OPENCV) == [f"{venv.pip} uninstall -y opencv-python"]
+
+
+def test_of_two_opencv_wheels_a_server_keeps_the_headless(machine, venv):
+    venv.opencv("opencv-python-headless")
+    venv.opencv(needs=["libxcb.so.1"])
+    report = machine.doctor()
+    assert report.problems == {OPENCV: "error"}
+    assert commands(report, OPENCV) == [
+        f"{venv.pip} uninstall -y opencv-python opencv-python-headless",
+        f"{venv.pip} install opencv-python-headless==4.10.0.84",
+    ]

@@ -17,7 +17,7 @@ except ImportError:
 
 SCHEMAS = Path(__file__).resolve().parents[2] / "schemas"
 COMMANDS = {file.name.split(".")[0] for file in SCHEMAS.glob("commands/*.schema.json")}
-WITHOUT_JSON = {"run", "serve", "generate", "man", "completions"}
+WITHOUT_JSON = {"run", "serve", "man", "completions"}
 
 
 @cache
@@ -128,20 +128,12 @@ def json_command(arguments):
         command = words[0]
     else:
         command = next((word for word in words if word in COMMANDS | WITHOUT_JSON), "doctor")
+    if "__complete" in words:
+        return None
     if command in {"help", *WITHOUT_JSON} or {"-h", "--help", "-V", "--version"} & set(words):
         return None
     is_snapshot = command == "snapshot" and not {"markdown", "--format=markdown"} & set(words)
     return command if "--json" in words or is_snapshot else None
-
-
-def _with_tops_flags_as_booleans(document):
-    """A known fault: `top` prints these as 0 and 1. Delete this once it prints booleans."""
-    for sample in (document, *document.get("earlier", ())):
-        for device in sample.get("devices", ()):
-            for flag in ("is_asleep", "is_memory_shared"):
-                if device.get(flag) in (0, 1):
-                    device[flag] = bool(device[flag])
-    return document
 
 
 _seen = set()
@@ -156,8 +148,6 @@ def check_output(arguments, outcome):
     if key in _seen:
         return
     document = json.loads(outcome.out)
-    if command == "top":
-        document = _with_tops_flags_as_booleans(document)
     assert ("error" in document) == (outcome.status == 2), "`error` must go with status 2"
     if outcome.status == 2 and command not in COMMANDS:
         _require("common.schema.json#/$defs/error_document", document)

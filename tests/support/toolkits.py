@@ -28,6 +28,8 @@ def toolkit(machine, version, root=None, *, newest_gcc=13, noexcept=(), on_path=
             for name in ("rsqrt", "sinpi", "cospi")
         ),
     )
+    if not machine.at("/usr/bin/gcc").exists():
+        machine.write("/usr/bin/gcc", program())
     if on_path:
         machine.env["PATH"] = f"{root}/bin:{machine.env['PATH']}"
     return root

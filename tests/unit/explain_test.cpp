@@ -11,6 +11,12 @@
 namespace accelup::explain {
 namespace {
 
+Explanation explain_log(std::string_view log, const Snapshot* machine, GbkDecoder from_gbk) {
+  LogReader reader(from_gbk);
+  reader.read(log);
+  return judge(reader.finish(), machine);
+}
+
 TEST(Signatures, EachCompilesAndHasACueWorthLookingFor) {
   ASSERT_GT(knowledge().signatures.size(), 100U);
   for (const Signature& signature : knowledge().signatures) {

@@ -6,6 +6,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "report/language.hpp"
 #include "report/wording.hpp"
 #include "solver/plan.hpp"
 #include "solver_oracle.hpp"
@@ -120,7 +121,7 @@ World part_of(World world, const std::vector<std::string>& names) {
 }
 
 void check_is_worded(const Message& message) {
-  RC_ASSERT(template_of(message.key).has_value());
+  RC_ASSERT(template_in(Language::english, message.key).has_value());
   RC_ASSERT(!contains_any(words(message), {"{", " ?", "?)"}));
 }
 
