@@ -1,7 +1,8 @@
 function __accelup_complete
     set -l typed (commandline -opc)
     set -l partial (commandline -ct)
-    set -l offers ($typed[1] __complete $typed[2..-1] "$partial" 2>/dev/null)
+    set -l program (string replace -r '^~/' $HOME/ -- $typed[1])
+    set -l offers ($program __complete $typed[2..-1] "$partial" 2>/dev/null)
     if set -q offers[1]
         printf '%s\n' $offers
     else

@@ -1,4 +1,4 @@
-# Metrics from every node, and labels for Node Feature Discovery. It takes no GPU from the scheduler.
+# Metrics from each GPU node, and labels for Node Feature Discovery. It takes no GPU from the scheduler.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -20,8 +20,17 @@ spec:
       # NVIDIA's runtime brings the driver's libraries. For other vendors see docs/monitoring.md.
       runtimeClassName: nvidia
       automountServiceAccountToken: false
-      nodeSelector:
-        kubernetes.io/os: linux
+      # Only the nodes on which Discovery has seen one of NVIDIA's, since the others lack that runtime.
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: feature.node.kubernetes.io/pci-10de.present, operator: Exists}
+              - matchExpressions:
+                  - {key: feature.node.kubernetes.io/pci-0302_10de.present, operator: Exists}
+              - matchExpressions:
+                  - {key: feature.node.kubernetes.io/pci-0300_10de.present, operator: Exists}
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       containers:

@@ -1,4 +1,4 @@
-# For `accelup serve`. Add this file to rule_files, and name the scrape job accelup.
+# For `accelup serve`. Add this file to rule_files.
 groups:
   - name: accelup
     rules:
@@ -98,10 +98,10 @@ groups:
           description: "The doctor or the readings do not finish, as when a mount hangs."
 
       - alert: AccelupDown
-        expr: up{job="accelup"} == 0
+        expr: up == 0 and on (job, instance) max_over_time(accelup_build_info[1d])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: "accelup serve on {{ $labels.instance }} cannot be scraped"
-          description: "The node is down, or accelup listens only on loopback."
+          description: "It answered within the last day. The node or the server is down."

@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from contents import PROJECT, VERSION, File, folder_of, licences, moved, shared_files
+from contents import PROJECT, VERSION, File, folder_of, licences, moved, shared_files, write_out
 from formats import metadata, write_tarball, write_wheel
 
 
@@ -19,6 +19,15 @@ def _build() -> Path:
     if subprocess.run(["bash", PROJECT / "dev", "build"], env=variables, check=False).returncode:
         sys.exit("accelup could not be built; a release's wheel needs no compiler")
     return PROJECT / "build/release/accelup"
+
+
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: object = None
+) -> str:
+    """Without this, resolving would compile it once more."""
+    name = f"accelup-{VERSION}.dist-info"
+    write_out({f"{name}/METADATA": metadata()}, Path(metadata_directory))
+    return name
 
 
 def build_wheel(
@@ -37,9 +46,11 @@ def build_wheel(
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     files = {"PKG-INFO": metadata()}
     for folder in ("cmake", "data", "deploy", "docs", "schemas", "scripts", "src", "tests"):
-        files |= {name: f for name, f in folder_of(folder).items() if "__pycache__" not in name}
+        files.update(
+            {name: f for name, f in folder_of(folder).items() if "__pycache__" not in name}
+        )
     for pattern in ("CMake*", "LICENSE", "README*", "dev", "pyproject.toml"):
-        files |= {f.name: File(f.read_bytes(), f.name == "dev") for f in PROJECT.glob(pattern)}
+        files.update({f.name: File(f.read_bytes(), f.name == "dev") for f in PROJECT.glob(pattern)})
     name = f"accelup-{VERSION}"
     write_tarball(moved(files, name), Path(sdist_directory, f"{name}.tar.gz"))
     return f"{name}.tar.gz"

@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Dict
 
 PROJECT = Path(__file__).resolve().parents[2]
 SUMMARY = "Diagnose, install and verify the software of a GPU or NPU"
@@ -59,7 +60,7 @@ class File:
         return 0o755 if self.is_executable else 0o644
 
 
-Files = dict[str, File]
+Files = Dict[str, File]
 
 
 def moved(files: Files, folder: str) -> Files:
@@ -77,7 +78,7 @@ def folder_of(name: str, pattern: str = "*") -> Files:
 def licences(is_windows: bool, are_required: bool = True) -> Files:
     """accelup's own, and the notices of what is linked in, with the texts that they refer to."""
     files = {"LICENSE": File((PROJECT / "LICENSE").read_bytes())}
-    libraries = LIBRARIES | (WINDOWS_LIBRARIES if is_windows else LINUX_LIBRARIES)
+    libraries = {**LIBRARIES, **(WINDOWS_LIBRARIES if is_windows else LINUX_LIBRARIES)}
     for library, package in libraries.items():
         notice = Path("/usr/share/doc", package, "copyright")
         if not notice.exists() and not are_required:
@@ -104,13 +105,13 @@ def shared_files(native: Path, is_windows: bool) -> Files:
     if not is_windows:
         files["share/man/man1/accelup.1"] = printed("man", "--lang", "en")
         files["share/man/zh_CN/man1/accelup.1"] = printed("man", "--lang", "zh")
-        files |= moved(folder_of("deploy"), "share/accelup")
+        files.update(moved(folder_of("deploy"), "share/accelup"))
     return files
 
 
 def manual() -> Files:
     readmes = {file.name: File(file.read_bytes()) for file in sorted(PROJECT.glob("README*.md"))}
-    return readmes | folder_of("docs", "*.md")
+    return {**readmes, **folder_of("docs", "*.md")}
 
 
 def write_out(files: Files, folder: Path) -> None:

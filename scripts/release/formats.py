@@ -1,5 +1,7 @@
 """Writes files as a tarball, a zip, a wheel or a Debian package."""
 
+from __future__ import annotations
+
 import base64
 import gzip
 import hashlib
@@ -55,7 +57,8 @@ def write_wheel(
     files = {
         f"accelup-{VERSION}.data/scripts/{executable.name}": File(executable.read_bytes(), True)
     }
-    files |= moved(shared, f"accelup-{VERSION}.data/data") | moved(licences, about)
+    files.update(moved(shared, f"accelup-{VERSION}.data/data"))
+    files.update(moved(licences, about))
     files[f"{about}/METADATA"] = metadata()
     files[f"{about}/WHEEL"] = File(
         f"Wheel-Version: 1.0\nGenerator: accelup\nRoot-Is-Purelib: false\n{tags}".encode()
@@ -85,7 +88,7 @@ def write_deb(under_prefix: Files, architecture: str, folder: Path) -> Path:
     signer = f"{MAINTAINER} <accelup@example.invalid>"
     entry = f"accelup ({VERSION}) stable; urgency=medium\n\n  * Release {VERSION}.\n\n"
     changelog = File(f"{entry} -- {signer}  {format_datetime(DATE)}\n".encode())
-    files = _as_debian_has_them(under_prefix | {"share/doc/accelup/changelog": changelog})
+    files = _as_debian_has_them({**under_prefix, "share/doc/accelup/changelog": changelog})
     files["usr/share/doc/accelup/copyright"] = files.pop("usr/share/doc/accelup/LICENSE")
     control = {
         "Package": "accelup",

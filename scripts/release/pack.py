@@ -3,6 +3,8 @@
 usage: pack.py x86_64|aarch64|windows EXECUTABLE NATIVE_EXECUTABLE FOLDER
 """
 
+from __future__ import annotations
+
 import hashlib
 import sys
 from pathlib import Path

@@ -53,7 +53,7 @@ void define_first_steps(Grammar& all, Options& options) {
 void define_mending(Grammar& all, Options& options) {
   const Message group = msg("help.group_mend");
   CommandForm& explain = add_command(all, "explain", msg("help.explain"), group, options);
-  explain.add("FILE", &options.files, msg("help.explain_file")).at_most(1);
+  explain.add("FILE", &options.files, msg("help.explain_file")).at_most(1).suggesting(finding_ids);
   add_machine_flags(explain, options);
   add_from(explain, options);
   add_python(explain, options).not_with({"--from"});
@@ -319,7 +319,7 @@ void define_settings(Grammar& all, Options& options) {
   add_language(completions);
   completions.add("SHELL", &options.shell, msg("parser.help_shell"))
       .required()
-      .one_of({"bash", "zsh", "fish", "powershell"});
+      .one_of({"bash", "zsh", "fish", "powershell", "pwsh"});
   add_language(all.emplace_back(CommandForm{"man", msg("parser.help_man"), group}));
 }
 

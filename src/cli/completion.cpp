@@ -33,6 +33,13 @@ Offers offers_in(const CommandForm& command, const Strings& typed, const std::st
   }
   if (command.name == "run" && !bare.empty()) return {};
   if (open != nullptr) return values_of(*open, {}, partial);
+  if (const Flag* joined = contains(partial, "=") ? command.find(before(partial, "=")) : nullptr) {
+    Offers offers = values_of(*joined, {}, after(partial, "="));
+    for (auto& [word, meaning] : offers) word.insert(0, partial, 0, partial.find('=') + 1);
+    return offers;
+  }
+  // It takes files too, which the shell offers only if nothing else is.
+  if (command.name == "explain" && partial.empty()) return {};
   if (!partial.starts_with('-')) {
     const Flag* place =
         first_where(command.flags, [](auto& flag) { return flag.bare_name().has_value(); });
@@ -71,6 +78,7 @@ std::string completions_for(Strings typed) {
   // Windows PowerShell drops an empty argument, so its script sends a space.
   const std::string partial(typed.empty() ? "" : trim(typed.back()));
   if (!typed.empty()) typed.pop_back();
+  std::erase(typed, "=");  // bash makes a word of it.
   std::string lines;
   for (const auto& [word, meaning] : offers_after(typed, partial)) {
     if (word.starts_with(partial)) lines.append(word).append("\t").append(meaning).append("\n");
@@ -79,7 +87,7 @@ std::string completions_for(Strings typed) {
 }
 
 Result<Answer> run_completions(const Options& options, text::Style /*style*/) {
-  const std::string ending = options.shell == "powershell" ? "ps1" : options.shell.value();
+  const std::string ending = options.shell.value().starts_with('p') ? "ps1" : options.shell.value();
   return Answer{std::string(embedded_text("completions/accelup." + ending))};
 }
 

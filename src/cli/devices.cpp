@@ -6,6 +6,7 @@
 #include "cli/machine_source.hpp"
 #include "machine/given_gpus.hpp"
 #include "report/node_labels.hpp"
+#include "report/wording.hpp"
 
 namespace accelup::cli {
 
@@ -43,7 +44,11 @@ Result<Answer> run_devices(const Options& options, text::Style style) {
 
   DeviceList list = list_devices(std::move(*machine), std::move(readings), std::move(properties));
   list.has_details = options.wants_details;
-  if (options.wants_visible) keep_visible(list, current_variables());
+  if (options.wants_visible && !list.devices.empty()) {
+    keep_visible(list, current_variables());
+    if (list.devices.empty() && !options.wants_json)
+      return Answer{words(msg("fleet.none_visible")) + "\n"};
+  }
   return Answer{options.wants_json ? json::devices(list) : text::devices(list, style)};
 }
 

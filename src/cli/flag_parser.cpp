@@ -65,7 +65,7 @@ void add_flag(CLI::App& app, const Flag& flag) {
   if (flag.splits_at_commas) option->delimiter(',');
   if (flag.is_required) option->required();
   if (flag.most_words > 0) option->expected(flag.is_required ? 1 : 0, flag.most_words);
-  if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+  if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices).description(""));
 }
 
 /// The values that would fill the pattern's placeholders to give this text.

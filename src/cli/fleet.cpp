@@ -12,9 +12,10 @@ namespace {
 
 using fleet::Action;
 
-constexpr uint32_t usual_jobs = 64;
-/// Each takes six descriptors, of the 1024 that a process usually has.
-constexpr uint32_t most_jobs = 128;
+size_t nodes_at_once(const Options& options) {
+  if (options.from) return std::min<size_t>(usable_cores(), 16);
+  return std::min<size_t>(options.count.value_or(64), most_programs_at_once());
+}
 
 Result<Action> action_of(const Options& options) {
   const std::string word = options.words.empty() ? "doctor" : options.words.front();
@@ -77,10 +78,7 @@ Result<Answer> run_fleet(const Options& options, text::Style style) {
   if (!contacts) return contacts.error();
   if (auto error = fleet::narrow(*contacts, options.nodes)) return *error;
 
-  fleet::Gathering how{.question = {*action, options.selection},
-                       .at_once = options.from
-                                      ? std::min<size_t>(usable_cores(), 16)
-                                      : std::min(options.count.value_or(usual_jobs), most_jobs)};
+  fleet::Gathering how{.question = {*action, options.selection}, .at_once = nodes_at_once(options)};
   if (options.output) how.save_in = host->absolute(*options.output);
   if (can_redraw(Stream::error)) how.on_progress = show_progress;
   const auto report = fleet::gather(*contacts, how);

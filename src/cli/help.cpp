@@ -65,8 +65,8 @@ std::string overall_synopsis() {
          "]";
 }
 
-std::string as_text(const Message& about, const std::string& synopsis, const Sections& sections,
-                    size_t column) {
+std::string as_text(const Message& about, const std::string& synopsis, const Sections& sections) {
+  constexpr size_t column = 30;
   constexpr size_t narrowest = 20;
   const bool is_wrapped = is_terminal(Stream::output) && terminal_width() >= column + narrowest;
   const std::string new_line = "\n" + std::string(column, ' ');
@@ -107,12 +107,12 @@ std::string roff_heading(const Message& title) { return ".SH \"" + words(title) 
 }  // namespace
 
 std::string overall_help(const Grammar& grammar) {
-  return as_text(msg("help.about"), overall_synopsis(), overview_of(grammar), 18) + "\n" +
+  return as_text(msg("help.about"), overall_synopsis(), overview_of(grammar)) + "\n" +
          words(msg("help.footer")) + "\n";
 }
 
 std::string help_for(const CommandForm& command) {
-  return as_text(command.help, synopsis_of(command), sections_of(command), 30);
+  return as_text(command.help, synopsis_of(command), sections_of(command));
 }
 
 std::string man_page(const Grammar& grammar) {

@@ -77,7 +77,8 @@ Result<Snapshot> obtain_machine(const Options& options) {
 }
 
 std::optional<Message> note_on_environment(const Options& options) {
-  if (options.name || options.prefix || options.from || options.root || options.focus.pid)
+  if (options.name || options.prefix || options.from || options.root || options.focus.pid ||
+      options.focus.python || !options.given.gpus.empty())
     return std::nullopt;
   const auto host = open_host(std::nullopt);
   const auto environment =

@@ -36,6 +36,7 @@ std::string safe_in_a_pipe(std::string document) {
 
 Result<Answer> answer(const std::vector<std::string>& arguments) {
   if (!arguments.empty() && arguments.front() == completion_argument) {
+    use_users_encoding(false);
     return Answer{completions_for({arguments.begin() + 1, arguments.end()})};
   }
   const auto parsed = parse_arguments(arguments);

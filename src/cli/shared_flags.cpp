@@ -79,7 +79,7 @@ void add_live_flags(CommandForm& command, Options& options) {
   command.add("--timeout", Flag::Seconds{&options.timeout_seconds}, msg("help.timeout"), "SECONDS");
   for (const char* name : {"--gpu", "--driver", "--os", "--python-version", "--arch", "--distro",
                            "--glibc", "--root", "--from"}) {
-    command.add(name, Flag::Refused{msg("usage.needs_real_machine")}, std::nullopt);
+    command.add(name, Flag::Refused{msg("usage.needs_real_machine")}, std::nullopt, "VALUE");
   }
 }
 

@@ -115,6 +115,13 @@ NodeAnswer listed(const Json& document) {
     if (auto mode = text_in(readings, "compute_mode"); mode && mode != "default")
       modes.insert(*mode);
     const std::string label = name + " #" + std::to_string(device.index.value_or(0));
+    const auto bound = text_in(record, "kernel_driver");
+    if (bound == "vfio-pci") {
+      modes.insert(*bound);
+    } else if (text_in(record, "pci_id") && field(record, "granted") != false &&
+               (bound ? device.vendor == "nvidia" && bound != "nvidia" : !device.driver)) {
+      answer.troubles.push_back(words(msg("fleet.no_driver", {{"device", label}})));
+    }
     if (auto problem = text_in(readings, "problem"))
       answer.troubles.push_back(words(as_said(label).because(as_said(*problem))));
     if (number_in(readings, "uncorrected_errors") > 0U)

@@ -10,6 +10,7 @@
 #include "base/path.hpp"
 #include "fleet/source.hpp"
 #include "host/host.hpp"
+#include "host/programs.hpp"
 #include "host/scratch.hpp"
 
 namespace accelup::fleet {
@@ -32,7 +33,7 @@ struct Route {
 
 /// What that `sh` is to run. The real script comes as a line of input, so no login shell, be it csh
 /// or fish, ever sees a word of the user's.
-inline constexpr const char* bootstrap = R"(read -r s && eval "$s")";
+inline constexpr const char* bootstrap = R"(read -r s || { echo; echo @accelup:deaf; }; eval "$s")";
 
 /// Runs an errand on nodes. One that has no accelup is lent this one for the time of the errand.
 class Courier {
@@ -47,6 +48,8 @@ class Courier {
   Reply run(const Route& route);
 
  private:
+  Result<Finished> send(const Route& route, bool lends_program,
+                        std::chrono::steady_clock::time_point deadline);
   Result<std::string> input_for(const Route& route, bool lends_program);
 
   Errand errand_;

@@ -9,21 +9,32 @@
 #include "host/disk.hpp"
 #include "host/system.hpp"
 #include "paste/paste.hpp"
+#include "report/json.hpp"
 
 namespace accelup::fleet {
 namespace {
 
-std::optional<Error> save(const std::string& folder, const std::string& name,
-                          const std::string& report) {
-  std::string file = replace_all(name, "/", "_") + ".json";
-  if (runs_on_windows()) file = replace_all(file, ":", "_");
-  return disk::replace_file(path::join(folder, file), std::string(trim(report)) + "\n");
+std::string file_for(const std::string& folder, const std::string& name) {
+  const std::string file = replace_all(name, "/", "_") + ".json";
+  return path::join(folder, runs_on_windows() ? replace_all(file, ":", "_") : file);
+}
+
+std::optional<Error> prepare_folder(const std::string& folder, const Contacts& contacts,
+                                    Action action) {
+  for (const Contact& contact : contacts) {
+    const std::string file = file_for(folder, contact.name);
+    if (action != Action::doctor && contains(disk::files().text(file, 256), "accelup-snapshot")) {
+      return Error{msg("fleet.holds_snapshots", {{"path", file}})};
+    }
+  }
+  return disk::make_folder(folder);
 }
 
 }  // namespace
 
 Result<Report> gather(const Contacts& contacts, const Gathering& how) {
-  std::optional<Error> trouble = how.save_in ? disk::make_folder(*how.save_in) : std::nullopt;
+  std::optional<Error> trouble =
+      how.save_in ? prepare_folder(*how.save_in, contacts, how.question.action) : std::nullopt;
   if (trouble) return *trouble;
   std::vector<std::string> names;
   for (const Contact& contact : contacts) names.push_back(contact.name);
@@ -32,7 +43,13 @@ Result<Report> gather(const Contacts& contacts, const Gathering& how) {
   size_t done = 0;
   ask_all(contacts, how.at_once, [&](size_t index, Reply reply) {
     auto answer = reply ? read_answer(how.question, *reply) : reply.error();
-    auto error = answer && how.save_in ? save(*how.save_in, names[index], *reply) : std::nullopt;
+    std::optional<Error> error;
+    if (how.save_in) {
+      // A silent node gets a file too, or it would be forgotten, or pass with an earlier report.
+      error = disk::replace_file(
+          file_for(*how.save_in, names[index]),
+          answer ? std::string(trim(*reply)) + "\n" : json::failure({answer.error().why}));
+    }
     summary.add(index, std::move(answer));
     const std::scoped_lock lock(mutex);
     if (error) trouble = std::move(error);
@@ -53,7 +70,8 @@ Result<NodeKinds> kinds_in_folder(const std::string& folder,
   std::optional<Error> refusal;
   std::mutex mutex;
   ask_all(*contacts, usable_cores(), [&](size_t index, const Reply& reply) {
-    auto machine = reply ? read_machine(*reply) : Error{reply.error().why};
+    const auto failure = reply ? error_in(*reply) : Error{reply.error().why};
+    auto machine = failure ? *failure : read_machine(*reply);
     const auto key = machine ? adjust(*machine) : machine.error();
     const std::scoped_lock lock(mutex);
     if (!key) {

@@ -12,6 +12,8 @@ namespace {
 using namespace std::chrono_literals;
 
 std::optional<Silence> why_not_asked(const SlurmNode& node, bool is_ours) {
+  if (!is_ours && !node.is_partition_up)
+    return Silence{State::down, msg("fleet.partition_closed", {{"name", node.partition}})};
   const bool is_down = starts_with_any(node.state, {"down", "fail", "future", "inval", "unk"}) ||
                        contains(node.state, "*");
   // A job would wait for such a node, or power it up.
@@ -25,7 +27,8 @@ std::optional<Silence> why_not_asked(const SlurmNode& node, bool is_ours) {
 }
 
 /// Those that shape the job's own steps, and would not fit one task on one node.
-bool shapes_steps(const std::string& name) {
+bool shapes_steps(std::string_view variable) {
+  const std::string_view name = before(variable, "_HET_GROUP_");
   return is_one_of(name,
                    {"SLURM_NPROCS", "SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_GPUS_PER_SOCKET",
                     "SLURM_TRES_PER_TASK", "SLURM_TRES_BIND", "SLURM_GPU_BIND", "SLURM_LABELIO",
@@ -55,11 +58,8 @@ std::vector<std::string> job_flags(const SlurmNode& node, const Errand& errand) 
 
 class Engine {
  public:
-  Engine(Host host, Route route, std::shared_ptr<Courier> courier, bool steps_inherit_gpus)
-      : host_(std::move(host)),
-        route_(std::move(route)),
-        courier_(std::move(courier)),
-        steps_inherit_gpus_(steps_inherit_gpus) {
+  Engine(Host host, Route route, std::shared_ptr<Courier> courier)
+      : host_(std::move(host)), route_(std::move(route)), courier_(std::move(courier)) {
     append(route_.words, {"--nodes=1", "--ntasks=1", "--job-name=" + courier_->name(), "--mpi=none",
                           "--export=ALL", "--quiet"});
     std::erase_if(route_.variables, [](auto& variable) { return shapes_steps(variable.first); });
@@ -75,9 +75,10 @@ class Engine {
       return Silence{State::unallocated, msg("fleet.unallocated")};
     Route route = route_;
     if (!is_in_job()) append(route.words, job_flags(node, errand));
-    if (node.gpus_of_job > 0U && !steps_inherit_gpus_ && !chooses_gpus(errand)) {
+    if (node.gpus_of_job > 0U && !node.steps_inherit_gpus && !chooses_gpus(errand)) {
       route.words.push_back("--gpus=" + std::to_string(node.gpus_of_job.value_or(0)));
     }
+    if (node.part) route.words.push_back("--het-group=" + std::to_string(*node.part));
     append(route.words, errand.engine_words);
     append(route.words, {"--nodelist=" + name, "/bin/sh", "-c", bootstrap});
     Reply reply = courier_->run(route);
@@ -95,7 +96,6 @@ class Engine {
   Host host_;
   Route route_;
   std::shared_ptr<Courier> courier_;
-  bool steps_inherit_gpus_;
 };
 
 }  // namespace
@@ -108,13 +108,13 @@ Result<Contacts> contacts_by_slurm(const Host& host, const std::optional<std::st
   if (job && partition) return Error{msg("fleet.partition_in_job")};
   const auto cluster = job ? look_at_job(host, *job) : look_at_cluster(host, partition);
   if (!cluster) return cluster.error();
-  if (cluster->nodes.empty())
+  if (cluster->empty())
     return Error{partition ? msg("fleet.empty_partition", {{"name", *partition}})
                            : msg("fleet.no_slurm_nodes")};
-  const auto engine = std::make_shared<const Engine>(host, Route{{*srun}, host.variables, true},
-                                                     courier, cluster->steps_inherit_gpus);
+  const auto engine =
+      std::make_shared<const Engine>(host, Route{{*srun}, host.variables, true}, courier);
   Contacts contacts;
-  for (const auto& node : cluster->nodes) {
+  for (const auto& node : *cluster) {
     contacts.push_back(
         {node.first, [engine, node] { return engine->ask(node.first, node.second); }});
   }

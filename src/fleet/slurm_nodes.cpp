@@ -21,35 +21,42 @@ uint64_t gpus_in(std::string_view resources) {
 }
 
 Result<Cluster> list_nodes(const Host& host, std::vector<std::string> narrowing) {
-  std::vector<std::string> words{
-      "sinfo", "--Node", "--noheader",
-      "--Format=NodeList:256,StateLong:40,Partition:128,Gres:512,GresUsed:512,Reason:200"};
+  std::vector<std::string> words{"sinfo", "--Node", "--noheader",
+                                 "--Format=NodeList:256,StateLong:40,Partition:128,Gres:512,"
+                                 "GresUsed:512,Available:20,Reason:200"};
   append(words, std::move(narrowing));
   const auto listing = ask_slurm(host, std::move(words));
   if (!listing) return listing.error();
   Cluster cluster;
   for (const std::string_view line : lines_of(*listing)) {
     const auto cells = split(line, " ");
-    if (cells.size() < 5) continue;
-    SlurmNode node{std::string(cells[1]), std::string(trim(cells[2], "*")), gpus_in(cells[3]),
-                   gpus_in(cells[4]), join({cells.begin() + 5, cells.end()}, " ")};
+    if (cells.size() < 6) continue;
+    SlurmNode node{std::string(cells[1]),
+                   std::string(trim(cells[2], "*")),
+                   gpus_in(cells[3]),
+                   gpus_in(cells[4]),
+                   join({cells.begin() + 6, cells.end()}, " "),
+                   cells[5] == "up"};
     // Of a node's several partitions, the default one is the likeliest to be open to the user.
-    if (cells[2].ends_with('*')) cluster.nodes.erase(std::string(cells[0]));
-    cluster.nodes.emplace(cells[0], std::move(node));
+    const auto [place, is_new] = cluster.emplace(cells[0], node);
+    if (node.is_partition_up && (cells[2].ends_with('*') || !place->second.is_partition_up))
+      place->second = std::move(node);
   }
   return cluster;
 }
 
 /// From lines such as `Nodes=n[2-3] CPU_IDs=0 Mem=0 GRES=gpu:2(IDX:0-1)`.
 void read_allotment(std::string_view job, Cluster& cluster) {
+  const bool is_by_node = contains(before(after(job, "TresPerNode="), "\n"), "gpu");
   for (const std::string_view whole : lines_of(job)) {
     const std::string_view line = trim(whole);
-    cluster.steps_inherit_gpus |= line.starts_with("TresPerNode=") && contains(line, "gpu");
     if (!line.starts_with("Nodes=") || !contains(line, " GRES=")) continue;
     for (const std::string& name :
          expand_names(before(after(line, "="), " ")).value_or(std::vector<std::string>())) {
-      const auto node = cluster.nodes.find(name);
-      if (node != cluster.nodes.end()) node->second.gpus_of_job = gpus_in(after(line, " GRES="));
+      const auto node = cluster.find(name);
+      if (node == cluster.end()) continue;
+      node->second.gpus_of_job = gpus_in(after(line, " GRES="));
+      node->second.steps_inherit_gpus = is_by_node;
     }
   }
 }
@@ -82,14 +89,22 @@ Result<Cluster> look_at_cluster(const Host& host, const std::optional<std::strin
 }
 
 Result<Cluster> look_at_job(const Host& host, const std::string& job) {
-  const auto list =
-      host.variable(host.variable("SLURM_JOB_NODELIST") ? "SLURM_JOB_NODELIST" : "SLURM_NODELIST");
-  if (!list) return Error{msg("fleet.no_node_list"), msg("fleet.slurm_hint")};
-  auto cluster = list_nodes(host, {"--all", "--nodes=" + *list});
-  if (!cluster) return cluster;
-  const auto details = ask_slurm(host, {"scontrol", "--details", "show", "job", job});
-  if (!details) return details.error();
-  read_allotment(*details, *cluster);
+  const auto parts = parse_number(host.variable("SLURM_HET_SIZE").value_or(""));
+  Cluster cluster;
+  for (uint64_t part = 0; part < parts.value_or(1); ++part) {
+    const std::string ending = parts ? "_HET_GROUP_" + std::to_string(part) : "";
+    auto list = host.variable("SLURM_JOB_NODELIST" + ending);
+    if (!list) list = host.variable("SLURM_NODELIST" + ending);
+    if (!list) return Error{msg("fleet.no_node_list"), msg("fleet.slurm_hint")};
+    auto nodes = list_nodes(host, {"--all", "--nodes=" + *list});
+    const auto details = nodes ? ask_slurm(host, {"scontrol", "--details", "show", "job",
+                                                  parts ? job + "+" + std::to_string(part) : job})
+                               : nodes.error();
+    if (!details) return details.error();
+    read_allotment(*details, *nodes);
+    for (auto& [name, node] : *nodes) node.part = parts ? std::optional(part) : std::nullopt;
+    cluster.merge(*nodes);
+  }
   return cluster;
 }
 

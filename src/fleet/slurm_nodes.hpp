@@ -19,14 +19,14 @@ struct SlurmNode {
   uint64_t gpus = 0;
   uint64_t gpus_in_use = 0;
   std::string reason;
+  bool is_partition_up = true;
   std::optional<uint64_t> gpus_of_job;
-};
-
-struct Cluster {
-  std::map<std::string, SlurmNode> nodes;
   /// The job asked for its GPUs by the node, so each of its steps gets them without asking.
   bool steps_inherit_gpus = false;
+  std::optional<uint64_t> part;  ///< Of a heterogeneous job.
 };
+
+using Cluster = std::map<std::string, SlurmNode>;
 
 Result<Cluster> look_at_cluster(const Host& host, const std::optional<std::string>& partition);
 /// Under `sbatch`, `salloc` or `srun`.

@@ -4,6 +4,7 @@
 #include "base/node_names.hpp"
 #include "base/text.hpp"
 #include "fleet/engines.hpp"
+#include "report/wording.hpp"
 
 namespace accelup::fleet {
 namespace {
@@ -26,7 +27,8 @@ struct Destination {
 };
 
 Destination destination_of(std::string entry) {
-  if (entry.starts_with("ssh://")) entry = after(entry, "://");
+  const bool is_url = entry.starts_with("ssh://");
+  if (is_url) entry = after(entry, "://");
   const size_t colon = entry.rfind(':');
   const bool is_bracketed = contains(entry, "[") && contains(entry, "]");
   const bool has_number =
@@ -36,26 +38,44 @@ Destination destination_of(std::string entry) {
   std::string host = number ? entry.substr(0, colon) : entry;
   if (is_bracketed) std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
   // In MPICH's files a small number counts processes.
-  if (!number || (*number != 22 && *number < 1024)) return {number ? host : entry, host};
+  if (!number || (*number != 22 && *number < 1024 && !is_url)) return {number ? host : entry, host};
   return {entry, host, std::to_string(*number)};
 }
 
-/// Also the files of MPI, pdsh and Ansible, whose further words on a line are settings.
+bool is_heading(std::string_view line) {
+  return line.starts_with('[') && line.ends_with(']') && std::ranges::count(line, ':') < 2 &&
+         std::ranges::any_of(line, is_letter);
+}
+
+/// The hosts of one line, without the settings that follow them.
+std::vector<std::string> hosts_on(std::string_view line) {
+  auto words = split(line, " \t");
+  std::vector<std::string> hosts;
+  for (size_t index = 0; index < words.size(); ++index) {
+    std::string word(before(words[index], ":ifhn="));
+    const bool is_setting = (contains(word, "=") && !word.starts_with('-')) ||
+                            (index + 1 < words.size() && words[index + 1].starts_with('='));
+    if (is_setting || (index > 0 && parse_number(word))) break;
+    // Ansible writes a range as [01:04].
+    const std::string range(before(after(word, "["), "]"));
+    if (parse_number(before(range, ":")) && parse_number(after(range, ":")))
+      word = replace_all(word, range, replace_all(range, ":", "-"));
+    hosts.push_back(std::move(word));
+  }
+  return hosts;
+}
+
+/// Also the files of MPI, pdsh and Ansible.
 Result<std::vector<std::string>> entries_in(std::string_view text) {
   std::vector<std::string> entries;
   bool lists_hosts = true;
   for (const std::string_view whole : lines_of(text)) {
-    const std::string line =
-        replace_all(replace_all(before(whole, "#"), "\u00A0", " "), "\u3000", " ");
-    const std::string_view bare = trim(line);
-    if (bare.size() > 2 && bare.starts_with('[') && bare.ends_with(']') && is_letter(bare[1]) &&
-        std::ranges::count(bare, ':') < 2) {
-      lists_hosts = !contains(bare, ":");
-      continue;
-    }
-    for (const std::string_view word : split(lists_hosts ? bare : "", " \t")) {
-      if (contains(word, "=") && !word.starts_with('-')) break;
-      auto names = names_in_list(word);
+    const std::string line(
+        trim(replace_all(replace_all(before(whole, "#"), "\u00A0", " "), "\u3000", " ")));
+    if (is_heading(line)) lists_hosts = !contains(line, ":");
+    if (is_heading(line) || !lists_hosts || line.starts_with(';')) continue;
+    for (const std::string& host : hosts_on(line)) {
+      auto names = names_in_list(host);
       if (!names) return names.error();
       append(entries, std::move(*names));
       if (entries.size() > most_nodes)
@@ -63,6 +83,17 @@ Result<std::vector<std::string>> entries_in(std::string_view text) {
     }
   }
   return entries;
+}
+
+Reply ask(Courier& courier, Route route, const Destination& destination) {
+  if (!is_host_name(destination.host)) return Silence{State::down, msg("fleet.not_a_host")};
+  if (destination.port) append(route.words, {"-p", *destination.port});
+  append(route.words, {"--", destination.host, "sh -c " + shell_quoted(bootstrap)});
+  Reply reply = courier.run(route);
+  if (reply || !contains(words(reply.error().why), "command-line and remote command")) return reply;
+  // Not from the start, since ssh refuses the option before release 7.6.
+  route.words.insert(route.words.begin() + 1, "-oRemoteCommand=none");
+  return courier.run(route);
 }
 
 }  // namespace
@@ -85,15 +116,7 @@ Result<Contacts> contacts_by_ssh(const Host& host, const std::string& host_file,
   Contacts contacts;
   for (const std::string& entry : *entries) {
     const Destination destination = destination_of(entry);
-    contacts.push_back({destination.name, [=]() -> Reply {
-                          if (!is_host_name(destination.host))
-                            return Silence{State::down, msg("fleet.not_a_host")};
-                          Route route = *shared;
-                          if (destination.port) append(route.words, {"-p", *destination.port});
-                          append(route.words,
-                                 {"--", destination.host, "sh -c " + shell_quoted(bootstrap)});
-                          return courier->run(route);
-                        }});
+    contacts.push_back({destination.name, [=] { return ask(*courier, *shared, destination); }});
   }
   return contacts;
 }

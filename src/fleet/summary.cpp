@@ -32,6 +32,14 @@ size_t distance(const std::vector<uint32_t>& one, const std::vector<uint32_t>& o
   return apart.size();
 }
 
+/// A list of devices without its counts.
+std::string models_in(std::string_view devices) {
+  std::string models;
+  for (const std::string_view kind : split(devices, ","))
+    models += trim(contains(kind, "×") ? after(kind, "×") : kind);
+  return models;
+}
+
 bool is_main(const NamedFact& fact) {
   return is_one_of(fact.name,
                    {"devices", "driver", "memory", "modes", "distro", "kernel", "python"}) ||
@@ -125,6 +133,9 @@ void Summary::add_groups() {
     return std::tuple(SIZE_MAX - nodes.size(), !report_.nodes[nodes.front()].is_fine,
                       nodes.front());
   });
+  // Places in the report's groups.
+  Members largest;
+  std::map<std::string, Members> usual_groups;
   for (size_t index = 0; index < kinds.size(); ++index) {
     const Kind& kind = kinds[index]->second;
     Group& group = report_.groups.emplace_back(Group{.nodes = kind.nodes});
@@ -132,17 +143,22 @@ void Summary::add_groups() {
     for (const uint32_t place : kind.in_order) {
       if (is_main(facts_[place])) group.main_facts.push_back(facts_[place]);
     }
+    Members& of_its_models = usual_groups[models_in(value_of(group, "devices"))];
+    const bool is_first_of_its_models = of_its_models.empty();
     size_t least = SIZE_MAX;
-    for (size_t other = 0; other < std::min(index, most_references); ++other) {
+    for (const size_t other : is_first_of_its_models ? largest : of_its_models) {
       const size_t apart = distance(kinds[index]->first, kinds[other]->first);
-      if (apart >= least || report_.groups[other].is_odd) continue;
-      least = apart;
-      group.compared_with = other;
+      if (apart < least) group.compared_with = other;
+      least = std::min(least, apart);
+    }
+    const Kind& reference = kinds[group.compared_with.value_or(0)]->second;
+    group.is_odd = group.nodes.size() == 1 ? kinds.front()->second.nodes.size() > 1
+                                           : !is_first_of_its_models &&
+                                                 group.nodes.size() * 4 <= reference.nodes.size();
+    for (Members* references : {&largest, &of_its_models}) {
+      if (!group.is_odd && references->size() < most_references) references->push_back(index);
     }
     if (!group.compared_with) continue;
-    const Kind& reference = kinds[*group.compared_with]->second;
-    group.is_odd = group.nodes.size() == 1 ? kinds.front()->second.nodes.size() > 1
-                                           : group.nodes.size() * 4 <= reference.nodes.size();
     add_differences(group, kind.in_order, reference.in_order,
                     std::max(differences_at_least, differences_in_all / kinds.size()));
   }

@@ -25,6 +25,8 @@ struct Command {
   size_t most_bytes = size_t{64} << 20U;
   /// It is asked to end before it is killed, since it has work elsewhere to call off.
   bool is_asked_first = false;
+  /// On Linux, it is not waited for long once it has printed this.
+  std::string last_words = {};
 };
 
 struct Finished {
@@ -38,6 +40,9 @@ struct Finished {
 
 /// The program ends with accelup, however that ends.
 Result<Finished> run_program(const Command& command);
+
+/// How many can run at a time before this process is out of descriptors.
+size_t most_programs_at_once();
 
 /// The path of accelup's own executable.
 std::string own_program();

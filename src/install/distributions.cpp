@@ -15,7 +15,8 @@ std::vector<Installed> installed_in(const std::string& site) {
       // pip renames what it is removing to start with a tilde.
       if (stem.empty() || !is_alphanumeric(stem.front())) continue;
       all.push_back({normalized_name(before(stem, "-")), std::string(before(after(stem, "-"), "-")),
-                     site, about});
+                     site, about,
+                     about.ends_with(".dist-info") && !disk::is_taken(about + "/direct_url.json")});
     }
   }
   return all;

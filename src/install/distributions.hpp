@@ -15,7 +15,8 @@ struct Installed {
   std::string name;  ///< Normalised.
   std::string version;
   std::string site;
-  std::string about;  ///< Its `.dist-info` or `.egg-info`.
+  std::string about;           ///< Its `.dist-info` or `.egg-info`.
+  bool is_from_index = false;  ///< And not from a file, a folder or a repository.
 };
 
 std::vector<Installed> installed_in(const std::string& site);

@@ -54,7 +54,7 @@ void restore_additions(Site& site, const Distributions& old, const Line& old_pin
     const bool was_ours =
         std::ranges::any_of(old_pins, [&](auto& pin) { return name_in_requirement(pin) == name; });
     if (was_ours || present.contains(name)) continue;
-    if (!disk::is_taken(installed.about + "/direct_url.json")) {
+    if (installed.is_from_index) {
       again.requirements.push_back(name + "==" + installed.version);
     } else {
       left.push_back(name);

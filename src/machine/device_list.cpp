@@ -107,17 +107,38 @@ void add_properties(std::vector<ListedDevice>& devices, VendorProperties found) 
   }
 }
 
-/// `place` counts the vendor's granted devices.
-bool is_chosen(const ListedDevice& listed, uint32_t place, std::string_view choice) {
-  const auto is_named = [&](std::string_view entry, const std::optional<std::string>& uuid) {
+bool is_named(const ListedDevice& listed, std::string_view entry) {
+  const auto starts = [&](const Text& uuid) {
     return contains(entry, "-") && uuid.value_or("").starts_with(entry);
   };
-  return std::ranges::any_of(split(choice, ", "), [&](std::string_view entry) {
-    return parse_number(before(entry, ".")) == place || is_named(entry, listed.device.uuid) ||
-           (listed.reading && std::ranges::any_of(listed.reading->partitions, [&](auto& part) {
-              return is_named(entry, part.uuid);
-            }));
-  });
+  return starts(listed.device.uuid) ||
+         (listed.reading &&
+          std::ranges::any_of(listed.reading->partitions, starts, &PartitionReading::uuid));
+}
+
+/// As the runtimes do, it stops at the first entry that names none.
+std::vector<const ListedDevice*> chosen_by(std::string_view choice,
+                                           const std::vector<const ListedDevice*>& among) {
+  std::vector<const ListedDevice*> chosen;
+  for (const std::string_view entry : split(choice, ", ")) {
+    const auto place = parse_number(before(entry, "."));
+    const auto* named = first_where(among, [&](auto* listed) { return is_named(*listed, entry); });
+    if (named == nullptr && (!place || *place >= among.size())) break;
+    add_once(chosen, named != nullptr ? *named : among[place.value_or(0)]);
+  }
+  return chosen;
+}
+
+/// Those that count for a vendor, each of which chooses among what the one before it left.
+std::vector<std::string> choosers_of(const std::string& vendor,
+                                     const std::map<std::string, std::string>& variables) {
+  if (vendor == "nvidia") return {"CUDA_VISIBLE_DEVICES"};
+  if (vendor == "ascend") return {"ASCEND_RT_VISIBLE_DEVICES"};
+  if (vendor == "intel") return {"ZE_AFFINITY_MASK"};
+  // HIP heeds CUDA's variable too, which Slurm sets beside ROCR's for the same devices.
+  if (!variables.contains("ROCR_VISIBLE_DEVICES") && !variables.contains("HIP_VISIBLE_DEVICES"))
+    return {"CUDA_VISIBLE_DEVICES"};
+  return {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"};
 }
 
 }  // namespace
@@ -142,26 +163,23 @@ DeviceList list_devices(Snapshot machine, Readings readings,
 }
 
 void keep_visible(DeviceList& list, const std::map<std::string, std::string>& variables) {
-  // Slurm sets several at once for the same devices, so only the first of a vendor's counts.
-  const std::map<std::string, std::vector<std::string>> choosers{
-      {"nvidia", {"CUDA_VISIBLE_DEVICES"}},
-      {"amd", {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}},
-      {"ascend", {"ASCEND_RT_VISIBLE_DEVICES"}},
-      {"intel", {"ZE_AFFINITY_MASK"}}};
-  std::map<std::string, uint32_t> counts;
+  std::map<std::string, std::vector<const ListedDevice*>> by_vendor;
+  const auto is_always_visible = [](const Device& device) {
+    return device.vendor == "intel" && device.is_npu;
+  };
+  for (const ListedDevice& listed : list.devices) {
+    if (listed.device.is_granted && !is_always_visible(listed.device))
+      by_vendor[listed.device.vendor].push_back(&listed);
+  }
+  for (auto& [vendor, devices] : by_vendor) {
+    for (const std::string& name : choosers_of(vendor, variables)) {
+      if (variables.contains(name)) devices = chosen_by(variables.at(name), devices);
+    }
+  }
   std::vector<ListedDevice> visible;
-  for (ListedDevice& listed : list.devices) {
-    const Device& device = listed.device;
-    if (!device.is_granted) continue;
-    const auto names = choosers.find(device.vendor);
-    const bool is_choosable =
-        names != choosers.end() && !(device.vendor == "intel" && device.is_npu);
-    const std::string* name =
-        is_choosable
-            ? first_where(names->second, [&](auto& one) { return variables.contains(one); })
-            : nullptr;
-    if (name == nullptr || is_chosen(listed, counts[device.vendor]++, variables.at(*name)))
-      visible.push_back(std::move(listed));
+  for (const ListedDevice& listed : list.devices) {
+    if (is_always_visible(listed.device) || has(by_vendor[listed.device.vendor], &listed))
+      visible.push_back(listed);
   }
   list.devices = std::move(visible);
 }

@@ -138,6 +138,10 @@ void add_devices(Exposition& out, const Observed& observed) {
     out.add("devices", "The accelerators found, whether or not their driver works.",
             {{"vendor", vendor}}, count);
   }
+  for (const Device& device : observed.devices) {
+    if (device.is_granted && device.kernel_driver.is_absent())
+      drivers.emplace(device.vendor, false);
+  }
   for (const VendorProblem& problem : observed.readings.problems) drivers[problem.vendor] = false;
   for (const auto& [vendor, is_up] : drivers) {
     out.add("driver_up", "Whether the vendor's driver gave its last readings.",

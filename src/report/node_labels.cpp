@@ -1,5 +1,6 @@
 #include "report/node_labels.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -22,6 +23,18 @@ std::string as_label(std::string_view text) {
     }
   }
   return std::string(trim(trim(label, "-_.").substr(0, 63), "-_."));
+}
+
+/// Not those passed to a virtual machine, nor built-in graphics beside a card.
+std::vector<const Device*> schedulable(std::vector<const Device*> devices) {
+  std::erase_if(devices, [](const Device* device) { return device->kernel_driver.is("vfio-pci"); });
+  if (std::ranges::any_of(devices, [](const Device* device) {
+        return !device->is_integrated && !device->is_npu;
+      })) {
+    std::erase_if(devices,
+                  [](const Device* device) { return device->is_integrated && !device->is_npu; });
+  }
+  return devices;
 }
 
 /// Of one vendor's devices. Where they differ, a selector for the least of them must be safe.
@@ -65,7 +78,7 @@ std::string node_labels(const Snapshot& machine) {
   const std::string prefix = "accelup.feature.node.kubernetes.io/";
   std::string lines;
   for (const std::string vendor : {"amd", "ascend", "intel", "nvidia"}) {
-    const auto devices = devices_of(machine, vendor);
+    const auto devices = schedulable(devices_of(machine, vendor));
     if (devices.empty()) continue;
     for (const auto& [name, value] : labels_of(machine, devices)) {
       if (as_label(value).empty()) continue;

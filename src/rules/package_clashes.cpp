@@ -99,7 +99,10 @@ void multiple_opencv_wheels(const Snapshot& machine, Verdict& verdict) {
                        contains(package->name, "headless") == lacks_desktop);
     });
     Finding& finding = verdict.warning(msg("multiple-opencv-wheels.message")).about("opencv");
-    replace_all_with(finding, machine, packages, {kept});
+    Package headless = *kept;
+    if (!contains(kept->name, "headless")) headless.name += "-headless";
+    replace_all_with(finding, machine, packages,
+                     {lacks_desktop && kept->name.ends_with("-python") ? &headless : kept});
     // The index's wheel of the same name has no CUDA.
     if (imported != nullptr && imported->backend == "cuda") {
       finding.fix = {fix::manual(msg("multiple-opencv-wheels.keep_build"))};

@@ -5,6 +5,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "machine/ascend.hpp"
 #include "rules/evidence.hpp"
 #include "solver/answer.hpp"
 
@@ -67,11 +68,18 @@ Problem shared_problem(const Members& members, size_t index) {
 /// Whether the two would mean different builds by the same specs, as ROCm's and CUDA's PyTorch.
 bool are_of_other_stacks(const Problem& one, const Problem& other) {
   if (!has_accelerator(other.target)) return false;
+  const auto major_of = [](const Problem& problem) {
+    return problem.matched_cuda.value_or(Version{0}).major_number();
+  };
+  const auto differs = [&](catalog::Product product) {
+    const bool is_named = std::ranges::any_of(one.specs, [&](const Spec& spec) {
+      return catalog::product_named(spec.name) == product && !spec.variant().empty();
+    });
+    return !is_named && one.backend_for(product) != other.backend_for(product);
+  };
   const auto products = one.products();
-  return products != other.products() || one.matched_cuda != other.matched_cuda ||
-         std::ranges::any_of(products, [&](auto product) {
-           return one.backend_for(product) != other.backend_for(product);
-         });
+  return products != other.products() || major_of(one) != major_of(other) ||
+         std::ranges::any_of(products, differs);
 }
 
 std::optional<Picks> search_all(const Members& members) {
@@ -88,37 +96,42 @@ Message on_nodes(const std::string& names, Message message) {
 
 Plan plan_for_member(const Members& members, size_t index, Picks picks, const Request& request) {
   const Problem problem = shared_problem(members, index);
-  for (Pick& pick : picks) pick.fit = fit::assess(*pick.build, problem.target);
+  for (Pick& pick : picks) {
+    if (index > 0) pick.build = &solver::counterpart_on(*pick.build, problem.target);
+    pick.fit = fit::assess(*pick.build, problem.target);
+  }
   return solver::plan_of(*members[index].sample->machine, request, problem, picks);
 }
 
-/// The lead's plan, with whatever any other node needs or should know as well.
-Plan shared_plan(const Members& members, const Picks& picks, const Request& request) {
-  Plan plan = plan_for_member(members, 0, picks, request);
-  plan.notes.clear();
+/// The plan of each member that computes. The first gets the notes of all.
+std::vector<SamplePlan> shared_plans(const Members& members, const Picks& picks,
+                                     const Request& request) {
+  std::vector<SamplePlan> plans;
   std::vector<std::pair<Message, std::vector<std::string>>> notes;
+  std::optional<Choice> compiler;
+  const auto is_compiler = [](const Choice& choice) { return choice.name == "gcc"; };
   for (size_t index = 0; index < members.size(); ++index) {
-    const bool computes = has_accelerator(members[index].problem.target) || index == 0;
     Plan own = plan_for_member(members, index, picks, request);
-    for (const Choice& choice : own.packages) {
-      Choice* same =
-          first_where(plan.packages, [&](auto& other) { return other.name == choice.name; });
-      if (same == nullptr) plan.packages.push_back(choice);
-      if (same != nullptr && computes) same->is_installed &= choice.is_installed;
-    }
-    for (Message& note : own.notes) {
-      if (!computes) break;
+    if (const Choice* gcc = first_where(own.packages, is_compiler)) compiler = *gcc;
+    if (index > 0 && !has_accelerator(members[index].problem.target)) continue;
+    for (Message& note : std::exchange(own.notes, {})) {
       auto* known = first_where(notes, [&](auto& other) { return other.first == note; });
-      (known != nullptr ? *known : notes.emplace_back(std::move(note), std::vector<std::string>()))
-          .second.push_back(members[index].sample->names);
+      if (known == nullptr)
+        known = &notes.emplace_back(std::move(note), std::vector<std::string>());
+      known->second.push_back(members[index].sample->names);
     }
+    plans.push_back({members[index].sample, std::move(own)});
+  }
+  for (SamplePlan& one : plans) {
+    if (compiler && std::ranges::none_of(one.plan.packages, is_compiler))
+      one.plan.packages.push_back(*compiler);
   }
   for (auto& [note, names] : notes) {
-    plan.notes.push_back(names.size() == members.size()
-                             ? std::move(note)
-                             : on_nodes(join(names, ","), std::move(note)));
+    plans.front().plan.notes.push_back(names.size() == plans.size()
+                                           ? std::move(note)
+                                           : on_nodes(join(names, ","), std::move(note)));
   }
-  return plan;
+  return plans;
 }
 
 /// Each has a plan of its own. What remains are the fewest that have none together.
@@ -140,9 +153,10 @@ Conflict conflict_among(Members members, const Request& request) {
       labels.push_back(fit::label_of(*pick.build));
       for (const Member& other : members) {
         const fit::Target& target = other.problem.target;
-        if (const auto obstacle = fit::assess(*pick.build, target).obstacle) {
+        const auto& there = solver::counterpart_on(*pick.build, target);
+        if (const auto obstacle = fit::assess(there, target).obstacle) {
           objections.push_back(
-              on_nodes(other.sample->names, fit::explain(*obstacle, *pick.build, target)));
+              on_nodes(other.sample->names, fit::explain(*obstacle, there, target)));
         }
       }
     }
@@ -169,11 +183,16 @@ std::string plan_key(const Snapshot& machine, const Request& request) {
   for (const Device& device : target.others) parts.insert(describe(device));
   for (const Compiler& compiler : machine.compilers)
     parts.insert(compiler.path + " " + text_of(compiler.version));
+  if (machine.ascend) {
+    if (const Cann* cann = active_cann(machine)) parts.insert(cann->script.value_or(""));
+    for (const AscendKit& nnal : machine.ascend->nnal)
+      parts.insert(nnal.home + " " + text_of(nnal.version));
+  }
   std::vector<std::string> key(parts.begin(), parts.end());
   for (const auto& version :
        {target.ascend_driver, target.npu_driver, target.driver, target.driver_cuda, target.python,
-        target.glibc, problem.matched_cuda, problem.installed_torch, problem.installed_cann,
-        problem.active_toolkit}) {
+        target.glibc, problem.matched_cuda, problem.installed_torch, problem.installed_torch_cuda,
+        problem.installed_cann, problem.active_toolkit}) {
     key.push_back(text_of(version));
   }
   key.push_back(std::to_string(static_cast<int>(target.os)) + (target.is_arm ? " arm" : ""));
@@ -186,19 +205,20 @@ SharedSolution solve_for_all(const std::vector<Sample>& samples, const Request& 
     members.push_back({&sample, solver::problem_of(*sample.machine, request)});
   forget_built_in_graphics(members);
   std::ranges::stable_sort(members, {}, rank_of);
-  const auto lead = static_cast<size_t>(members.front().sample - samples.data());
   const bool can_match = !request.matches_python || members.front().problem.matched_cuda;
   if (const auto picks = can_match ? search_all(members) : std::nullopt)
-    return {shared_plan(members, *picks, request), lead};
+    return shared_plans(members, *picks, request);
   for (const Member& member : members) {
-    if (&member != &members.front() && !has_accelerator(member.problem.target)) continue;
-    Solution own = solve(*member.sample->machine, request);
+    const bool computes = &member == &members.front() || has_accelerator(member.problem.target);
+    if (!computes && solver::search(member.problem)) continue;
+    Solution own = computes ? solve(*member.sample->machine, request)
+                            : Solution(solver::describe_conflict(member.problem));
     if (auto* conflict = std::get_if<Conflict>(&own)) {
       conflict->evidence.push_back(msg("fleet.holds_for", {{"names", member.sample->names}}));
-      return {std::move(own), lead};
+      return std::move(*conflict);
     }
   }
-  return {conflict_among(std::move(members), request), lead};
+  return conflict_among(std::move(members), request);
 }
 
 }  // namespace accelup

@@ -17,11 +17,14 @@ struct Sample {
   std::string path;
 };
 
-struct SharedSolution {
-  Solution solution;
-  /// The sample that holds the plan back most, and for which its commands are written.
-  size_t lead = 0;
+struct SamplePlan {
+  const Sample* sample = nullptr;
+  Plan plan;
 };
+
+/// The plans have the same versions, though the files may differ by chip or processor. The first is
+/// of the sample that holds them back most, and has the notes of all.
+using SharedSolution = std::variant<std::vector<SamplePlan>, Conflict>;
 
 /// One set of versions that fits every sample.
 SharedSolution solve_for_all(const std::vector<Sample>& samples, const Request& request);

@@ -62,7 +62,7 @@ std::optional<std::string> cudnn_ceiling(const Problem& problem, const Picks& pi
         cudnn->version.major_number() != floor.major_number()) {
       continue;
     }
-    const fit::Assessment assessment = fit::assess(*cudnn, problem.target);
+    const fit::Assessment assessment = assess_everywhere(*cudnn, problem);
     if (assessment.obstacle || assessment.doubt) {
       first_unfit = &*cudnn;
       continue;

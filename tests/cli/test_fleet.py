@@ -62,6 +62,24 @@ def test_an_odd_node_is_held_against_its_own_kind(folder):
     assert folder.report("--strict", "-w", "h[01-08],a01", "-w", "a[02-05]").status == 0
 
 
+def test_a_small_partition_of_other_hardware_is_not_odd(folder):
+    folder.add(folder.machine(), *numbered("h", 40))
+    folder.add(folder.machine(A100), *numbered("a", 8))
+    folder.add(folder.machine(A100, driver="535.54.03"), "a09")
+    report = folder.report()
+    assert (report.odd, "devices" in report.differences("a09")) == (["a09"], False)
+
+
+def test_a_device_without_its_driver_is_not_fine(folder):
+    for driver in (None, "nouveau", "vfio-pci"):
+        machine = folder.bare()
+        machine.gpu(H100, driver=driver)
+        folder.add(machine, str(driver))
+    report = folder.report("devices")
+    assert [trouble["nodes"] for trouble in report.json["troubles"]] == [["None", "nouveau"]]
+    assert report.status == 1
+
+
 def test_another_vendors_driver_tells_nodes_apart(folder):
     for version, names in (("25.2.0", ["n1", "n2"]), ("24.1.0", ["n3"])):
         machine = folder.bare()

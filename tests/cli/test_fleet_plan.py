@@ -111,3 +111,45 @@ def test_a_file_that_is_left_out_is_named(folder):
     assert "broken is left out" in plan(folder.path, "cuda").notes
     assert "torch==" in plan(folder.path, "torch", "--format", "requirements").json["file"]
     assert accelup("plan", "--system", "--from", folder.path).status == 2
+
+
+def test_the_cudnn_wheel_is_held_back_for_any_nodes_gpu(folder):
+    folder.add(folder.machine(driver="570.86.15"), "lead")
+    folder.add(folder.machine(GTX_1080_TI), "pascal")
+    assert plan(folder.path, "jax").commands == plan(folder.path / "pascal.json", "jax").commands
+
+
+def test_a_build_that_is_named_serves_two_vendors(folder):
+    radeon = folder.bare()
+    amd.amd_gpu(radeon)
+    folder.add(radeon, "radeon")
+    folder.add(folder.machine(), "nvidia")
+    assert plan(folder.path, "torch@2.8+cpu").build("torch") == "2.8.0+cpu"
+
+
+def test_two_ascend_chips_share_the_versions_and_get_their_own_operators(folder):
+    for name, chip in (("a", ascend.A2), ("b", ascend.P310)):
+        machine = folder.bare()
+        ascend.chips(machine, device=chip)
+        ascend.driver(machine)
+        folder.add(machine, name)
+    shared = plan(folder.path, "cann")
+    alone = plan(folder.path / "b.json", f"cann@{shared.version('cann')}")
+    assert alone.commands != shared.commands
+    assert f"on b, run this instead: {alone.commands[0]}" in shared.notes
+
+
+def test_another_processor_gets_its_own_commands(folder):
+    snapshot = folder.add(folder.machine(), "a")
+    arm = snapshot.replace('"architecture": "x86_64"', '"architecture": "aarch64"')
+    (folder.path / "b.json").write_text(arm)
+    shared = plan(folder.path, "cuda", "torch")
+    alone = plan(folder.path / "b.json", *pins(shared))
+    assert f"on b, run this instead: {' && '.join(alone.commands)}" in shared.notes
+    assert accelup("plan", "cuda", "--format", "conda", "--from", folder.path).status == 2
+
+
+def test_a_login_node_that_alone_has_no_plan_is_named(folder):
+    folder.add(folder.machine(), "gpu")
+    folder.add(folder.bare(glibc="2.17"), "login")
+    assert "this is so on login" in plan(folder.path, "torch@2.8").why

@@ -33,7 +33,9 @@ def test_as_people_save_it(ask, encoding):
     ("text", "names"),
     [
         ("a slots=8 max_slots=8\nb slots=8", "a b"),
-        ("a:8\nb:8", "a b"),
+        ("a:8\nb:8:ifhn=b-ib", "a b"),
+        ("a 8\nb slots = 8", "a b"),
+        ("; no hosts\n[8gpu]\ngpu[01:02]", "gpu01 gpu02"),
         ("[gpus]\na ansible_user=li\n[gpus:vars]\nb\n[more]\nc", "a c"),
         ("n[08-10],x y", "n08 n09 n10 x y"),
         ("r[1-2]n[1,3]", "r1n1 r1n3 r2n1 r2n3"),
@@ -48,7 +50,7 @@ def test_other_tools_files(ask, text, names):
     [
         ("li@gpu1", "yes -- li@gpu1 sh"),
         ("gpu1:2222", "-p 2222 -- gpu1 sh"),
-        ("ssh://li@gpu1:22", "-p 22 -- li@gpu1 sh"),
+        ("ssh://li@gpu1:222", "-p 222 -- li@gpu1 sh"),
         ("::1", "-- ::1 sh"),
         ("[::1]:2222", "-p 2222 -- ::1 sh"),
     ],

@@ -218,3 +218,19 @@ def test_a_wheel_given_by_hand_is_listed_replaced_and_removed(home, index, tmp_p
     assert (
         home.ok("remove", "-n", "default", "my-tool", "--dry-run", "--json").json["packages"] == []
     )
+
+
+def test_a_users_own_build_is_never_replaced_by_the_indexes_namesake(home, index, tmp_path):
+    for version in ("2.6.0", "2.7.1"):
+        publish_torch(index, version)
+    for name in ("extra", "mine", "egg"):
+        wheel(index, name, "1.0", {f"{name}.py": ""})
+    wheel(tmp_path, "mine", "1.0", {"mine.py": ""})
+    prefix = ("--prefix", tmp_path / "prefix")
+    home.install("torch@2.6.0", *prefix, machine=CUDA_13)
+    home.ok("run", *prefix, "--", "pip", "install", "extra", next(tmp_path.glob("mine-*.whl")))
+    (next((tmp_path / "prefix").rglob("site-packages")) / "egg-1.0.egg-info").mkdir()
+    home.install("torch@2.7.1", *prefix, machine=CUDA_13)
+    assert [file.name for file in (tmp_path / "prefix").rglob("site-packages/[em]*.py")] == [
+        "extra.py"
+    ]

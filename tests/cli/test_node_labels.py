@@ -58,6 +58,8 @@ def test_unknown_devices_are_not_labelled_absent(tmp_path):
         (None, [0, 1]),
         ("1", [1]),
         ("1,0", [0, 1]),
+        ("0,7,1", [0]),
+        ("-1,1", []),
         ("GPU-000000ca", [1]),
         ("", []),
         ("NoDevFiles", []),
@@ -67,3 +69,25 @@ def test_only_the_visible(tmp_path, chosen, indexes):
     variables = Nvml(tmp_path).env | ({} if chosen is None else {"CUDA_VISIBLE_DEVICES": chosen})
     listed = accelup("devices", "--visible", "--json", env=variables).json["devices"]
     assert [device["index"] for device in listed] == indexes
+
+
+@pytest.mark.parametrize(
+    ("variables", "indexes"),
+    [
+        ({"CUDA_VISIBLE_DEVICES": "1"}, [1]),
+        ({"ROCR_VISIBLE_DEVICES": "1,2", "CUDA_VISIBLE_DEVICES": "1,2"}, [1, 2]),
+        ({"ROCR_VISIBLE_DEVICES": "1,2", "HIP_VISIBLE_DEVICES": "1"}, [2]),
+    ],
+)
+def test_amds_variables(machine, variables, indexes):
+    for _ in range(3):
+        amd.amd_gpu(machine)
+    machine.env |= variables
+    assert [
+        one["index"] for one in machine.run("devices", "--visible", "--json").json["devices"]
+    ] == indexes
+
+
+def test_a_gpu_of_a_virtual_machine_does_not_count(machine):
+    machine.working_gpu(H100).gpu(H100, driver="vfio-pci")
+    assert labels(machine.run("devices", "--format", "nfd"))["nvidia.count"] == "1"

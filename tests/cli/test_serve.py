@@ -124,3 +124,9 @@ def test_idle_clients_do_not_shut_a_scraper_out(server):
         for _ in range(400):
             stack.enter_context(server.connect()).sendall(b"GET /met")
         assert server.values("doctor_up") == [1]
+
+
+def test_a_device_with_no_driver_at_all(machine):
+    machine.gpu(driver=None)
+    with serve("--root", machine.root) as server:
+        assert server.values("driver_up", vendor="nvidia") == [0]

@@ -106,6 +106,18 @@ def test_in_a_job_it_sees_the_jobs_nodes_and_devices(cluster, request_, counts):
     assert sorted(map(len, gpus(report).values())) == counts
 
 
+def test_each_part_of_a_heterogeneous_job(cluster):
+    report = in_a_job(cluster, "-w n1 --gres=gpu:1 : -w n2 --gpus=2", "devices")
+    assert gpus(report) == {"n1": [0], "n2": [0, 1]}
+
+
+def test_a_closed_partition_is_passed_over(cluster):
+    cluster("scontrol", "update", "PartitionName=all", "State=DOWN")
+    report = fleet(cluster, "-w", "n[1-2]")
+    cluster("scontrol", "update", "PartitionName=all", "State=UP")
+    assert report.states == {"n1": "answered", "n2": "down"}
+
+
 def test_another_jobs_gpu_is_left_alone(cluster, tmp_path):
     gpu = CudaDouble(tmp_path, gpus=2)
     with running(["srun", "-w", "n1", "--gres=gpu:1", "sleep", "60"], env=cluster.env):

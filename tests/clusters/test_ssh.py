@@ -1,6 +1,8 @@
 """`fleet --ssh` through real sshd servers on loopback. Only the nodes' GPUs are doubles."""
 
 import os
+import re
+import resource
 import shlex
 import shutil
 import socket
@@ -90,7 +92,7 @@ def test_one_host_is_down_one_hangs_and_the_rest_report(hosts, tmp_path):
     hosts.name(
         "mute", hosts.stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
     )
-    hosts.add("hung", login="cat >/dev/null; sleep 20")
+    hosts.add("hung", login="sleep 20")
     hosts.add("rubbish", login="head -c 3000 /dev/urandom; exit")
     hosts.add("endless", login="exec yes")
     hosts.add("locked", settings="AuthorizedKeysFile none")
@@ -148,3 +150,37 @@ def test_a_host_without_accelup_is_lent_ours_and_keeps_nothing(hosts, tmp_path):
     assert (tmp_path / "temporary").stat().st_mtime_ns > before
     assert list((tmp_path / "temporary").iterdir()) == []
     assert "/none is not an accelup" in hosts.fleet("--accelup", "/none").nodes["bare"]["problem"]
+
+
+def test_many_hosts_behind_one_jump_host_with_few_descriptors(hosts, tmp_path):
+    hosts.add("jump", settings="MaxStartups 3")
+    hosts.add("target", settings="MaxStartups 100")
+    _, target = re.findall(r"Port (\d+)", (tmp_path / "config").read_text())
+    with (tmp_path / "config").open("a") as config:
+        config.write(f"Host n*\n  Port {target}\n  ProxyJump jump\n  RemoteCommand tmux\n")
+    hosts.names = ["n[1-20]"]
+
+    def few_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80))
+
+    report = Fleet(accelup(*hosts.arguments("--json"), preexec_fn=few_descriptors))
+    assert (len(report.nodes), {node["problem"] for node in report.nodes.values()}) == (20, {None})
+
+
+def test_logins_that_linger_or_read_the_input(hosts):
+    hosts.add("lingers", login="sleep 90 &")
+    hosts.add("reads", login="cat >/dev/null")
+    report = hosts.fleet("--timeout", "300")  # The runner gives up long before that.
+    assert report.states == {"lingers": "answered", "reads": "failed"}
+
+
+def test_no_stale_report_is_kept_and_no_snapshot_lost(hosts, tmp_path):
+    hosts.add("n1")
+    hosts.add("n2")
+    saved = ("--save", tmp_path / "saved")
+    assert hosts.fleet(*saved).status == 0
+    (tmp_path / "n2.sh").write_text("echo rubbish")
+    assert hosts.fleet(*saved).status == 1
+    assert "rubbish" in Fleet(accelup("fleet", "--json", "--from", saved[1])).nodes["n2"]["problem"]
+    assert "n2 is left out" in accelup("plan", "cuda", "--from", saved[1]).out
+    assert "is a snapshot" in accelup(*hosts.arguments("devices", *saved)).err

@@ -53,7 +53,7 @@ CASES = {
         {"readings_timestamp_seconds": "0x60"},
         {"readings_timestamp_seconds": "0+60x60"},
     ),
-    "AccelupDown": ({'up{job="accelup"}': "0x60"}, {'up{job="other"}': "0x60"}),
+    "AccelupDown": ({"up": "1x30 0x30", "build_info": "1x30"}, {"up": "1x30 0x30"}),
 }
 
 

@@ -119,12 +119,13 @@ def test_a_wheel_in_front_of_a_cuda_build(machine, venv):
     assert commands(report, OPENCV) == [f"{venv.pip} uninstall -y opencv-python"]
 
 
-def test_of_two_opencv_wheels_a_server_keeps_the_headless(machine, venv):
+@pytest.mark.parametrize("other", ["opencv-python", "opencv-contrib-python"])
+def test_of_two_opencv_wheels_a_server_gets_the_headless(machine, venv, other):
     venv.opencv("opencv-python-headless")
-    venv.opencv(needs=["libxcb.so.1"])
+    venv.opencv(other, needs=["libxcb.so.1"])
     report = machine.doctor()
     assert report.problems == {OPENCV: "error"}
     assert commands(report, OPENCV) == [
-        f"{venv.pip} uninstall -y opencv-python opencv-python-headless",
-        f"{venv.pip} install opencv-python-headless==4.10.0.84",
+        f"{venv.pip} uninstall -y {other} opencv-python-headless",
+        f"{venv.pip} install {other}-headless==4.10.0.84",
     ]

@@ -29,6 +29,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 GresTypes=gpu
+SchedulerParameters=bf_interval=1
 ReturnToService=2
 MailProg=/bin/true
 """

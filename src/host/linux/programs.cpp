@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -39,14 +40,15 @@ Error cannot_start(const std::string& program, int code) {
 }
 
 void collect(const Pipe& output, const Pipe& errors, const Command& command, Finished& finished) {
-  const auto started = std::chrono::steady_clock::now();
+  using Clock = std::chrono::steady_clock;
+  auto deadline = Clock::now() + command.limit.value_or(std::chrono::seconds(0));
   std::array<pollfd, 2> open{
       {{output.reading.number(), POLLIN, 0}, {errors.reading.number(), POLLIN, 0}}};
   const std::array<std::string*, 2> texts{&finished.output, &finished.errors};
   while (open[0].fd >= 0 || open[1].fd >= 0) {
     int wait = -1;
     if (command.limit) {
-      const auto left = *command.limit - (std::chrono::steady_clock::now() - started);
+      const auto left = deadline - Clock::now();
       wait = static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(left).count());
       finished.has_timed_out = wait <= 0;
       if (finished.has_timed_out) return;
@@ -59,7 +61,13 @@ void collect(const Pipe& output, const Pipe& errors, const Command& command, Fin
       if (count <= 0) {
         open[index].fd = -1;
       } else if (texts[index]->size() < command.most_bytes) {
+        const size_t seen =
+            texts[index]->size() - std::min(texts[index]->size(), command.last_words.size());
         texts[index]->append(block.data(), static_cast<size_t>(count));
+        if (!command.last_words.empty() &&
+            texts[index]->find(command.last_words, seen) != std::string::npos) {
+          deadline = std::min(deadline, Clock::now() + std::chrono::milliseconds(500));
+        }
       } else {
         finished.has_printed_too_much = true;
         if (command.limit) return;
@@ -94,13 +102,15 @@ void relay(const Pipe& output, pid_t child, const ByteListener& listener) {
 }
 
 /// In the child: a group of its own, no terminal for input and no core file.
-void isolate(const Command& command) {
+bool isolate(const Command& command) {
   ::setpgid(0, 0);
   const int input =
       ::open(command.input_file ? command.input_file->c_str() : "/dev/null", O_RDONLY | O_CLOEXEC);
+  if (input < 0 && command.input_file) return false;
   if (input >= 0) ::dup2(input, STDIN_FILENO);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
+  return true;
 }
 
 /// Ends a child that has a group of its own, with all that it started.
@@ -129,8 +139,8 @@ Result<Finished> run(const Command& command, const ByteListener& listener) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::dup2(command.is_shown ? STDERR_FILENO : output.writing.number(), STDOUT_FILENO);
     if (!command.is_shown) ::dup2((listener ? output : errors).writing.number(), STDERR_FILENO);
-    if (command.limit) isolate(command);
-    if (!command.folder || ::chdir(command.folder->c_str()) == 0) {
+    if ((!command.limit || isolate(command)) &&
+        (!command.folder || ::chdir(command.folder->c_str()) == 0)) {
       ::execve(program.c_str(), arguments.data(), environment.data());
     }
     const int code = errno;
@@ -178,6 +188,12 @@ Result<Finished> run_program(const Command& command) { return run(command, nullp
 
 Result<Finished> stream_program(const Command& command, const ByteListener& listener) {
   return run(command, listener);
+}
+
+size_t most_programs_at_once() {
+  rlimit descriptors{};
+  ::getrlimit(RLIMIT_NOFILE, &descriptors);
+  return std::clamp<rlim_t>(descriptors.rlim_cur / 8, 3, 1026) - 2;
 }
 
 std::string own_program() { return disk::files().read_link("/proc/self/exe").value_or(""); }

@@ -85,6 +85,8 @@ Result<Finished> stream_program(const Command& command, const ByteListener& list
 }
 
 // Windows cannot replace a process, so this one stays to pass the status on.
+size_t most_programs_at_once() { return 1024; }
+
 std::string own_program() {
   return path::portable(win32::narrow(win32::filled_by(
       [](wchar_t* text, DWORD size) { return ::GetModuleFileNameW(nullptr, text, size); })));
