@@ -56,7 +56,7 @@ Result<const CommandForm*> take_name(const Grammar& grammar, Strings& arguments)
                                [&](auto& command) { return takes_value_in(command, name); });
   });
   if (word == arguments.end() || *word == "--" || contains_any(*word, {"/", "."})) return {nullptr};
-  const std::string name = *word;
+  const std::string name = std::move(*word);
   arguments.erase(word);
   if (name == "help") {
     arguments.insert(arguments.begin(), "--help");

@@ -40,7 +40,7 @@ class Writer {
 
   [[nodiscard]] std::string names(const Members& members) const {
     constexpr size_t widest = 160;
-    const std::string all = report_->names_of(members);
+    std::string all = report_->names_of(members);
     if (style_.is_verbose || all.size() <= widest || members.size() == 1) return all;
     return all.substr(0, all.rfind(',', widest)) + ",...";
   }

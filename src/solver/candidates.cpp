@@ -185,20 +185,20 @@ bool is_unavailable(const Problem& problem, const PackageBuild& build) {
   });
 }
 
-const PackageBuild& counterpart_on(const PackageBuild& build, const fit::Target& target) {
-  if (build.product != Product::cann || !fit::ascend_chip_in(target)) return build;
+const PackageBuild* counterpart_on(const PackageBuild* build, const fit::Target& target) {
+  if (build->product != Product::cann || !fit::ascend_chip_in(target)) return build;
   const PackageBuild* own =
       first_where(catalog::builds_of(Product::cann), [&](const PackageBuild& other) {
-        return other.version.text() == build.version.text() &&
+        return other.version.text() == build->version.text() &&
                other.variant == fit::operators_for(target);
       });
-  return own != nullptr ? *own : build;
+  return own != nullptr ? own : build;
 }
 
 fit::Assessment assess_everywhere(const PackageBuild& build, const Problem& problem) {
   fit::Assessment worst = fit::assess(build, problem.target);
   for (const fit::Target& peer : problem.peers) {
-    const fit::Assessment there = fit::assess(counterpart_on(build, peer), peer);
+    const fit::Assessment there = fit::assess(*counterpart_on(&build, peer), peer);
     if (!worst.obstacle) worst.obstacle = there.obstacle;
     if (!worst.doubt) worst.doubt = there.doubt;
     if (!worst.jit_gpu) worst.jit_gpu = there.jit_gpu;

@@ -97,7 +97,7 @@ Message on_nodes(const std::string& names, Message message) {
 Plan plan_for_member(const Members& members, size_t index, Picks picks, const Request& request) {
   const Problem problem = shared_problem(members, index);
   for (Pick& pick : picks) {
-    if (index > 0) pick.build = &solver::counterpart_on(*pick.build, problem.target);
+    if (index > 0) pick.build = solver::counterpart_on(pick.build, problem.target);
     pick.fit = fit::assess(*pick.build, problem.target);
   }
   return solver::plan_of(*members[index].sample->machine, request, problem, picks);
@@ -153,7 +153,7 @@ Conflict conflict_among(Members members, const Request& request) {
       labels.push_back(fit::label_of(*pick.build));
       for (const Member& other : members) {
         const fit::Target& target = other.problem.target;
-        const auto& there = solver::counterpart_on(*pick.build, target);
+        const auto& there = *solver::counterpart_on(pick.build, target);
         if (const auto obstacle = fit::assess(there, target).obstacle) {
           objections.push_back(
               on_nodes(other.sample->names, fit::explain(*obstacle, there, target)));

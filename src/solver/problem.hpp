@@ -63,7 +63,7 @@ const PackageBuild* build_of(const Picks& picks, Product product);
 const PackageBuild* leading_framework(const Picks& picks);
 
 /// The build itself, or for CANN the same release with the operators of that target's chip.
-const PackageBuild& counterpart_on(const PackageBuild& build, const fit::Target& target);
+const PackageBuild* counterpart_on(const PackageBuild* build, const fit::Target& target);
 /// On the target and its peers: the first objection of each sort. Its GPU may be a peer's.
 fit::Assessment assess_everywhere(const PackageBuild& build, const Problem& problem);
 /// The builds that the specs allow, the machine suits and the source has.

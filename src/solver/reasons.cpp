@@ -32,7 +32,7 @@ std::optional<Message> what_rules_out(const PackageBuild& newer, const Problem& 
                                       const Picks& picks) {
   for (size_t index = 0; index <= problem.peers.size(); ++index) {
     const fit::Target& target = index == 0 ? problem.target : problem.peers[index - 1];
-    const PackageBuild& there = index == 0 ? newer : counterpart_on(newer, target);
+    const PackageBuild& there = index == 0 ? newer : *counterpart_on(&newer, target);
     const fit::Assessment assessment = fit::assess(there, target);
     if (const auto objection = assessment.obstacle ? assessment.obstacle : assessment.doubt) {
       return msg("reason.newest_that_fits").because(fit::explain(*objection, there, target));

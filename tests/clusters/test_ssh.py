@@ -57,11 +57,11 @@ class Hosts:
             f"export {key}={shlex.quote(str(value))}\n" for key, value in (variables or {}).items()
         )
         script = self.folder / f"{name}.sh"
-        script.write_text(
-            f'export HOME={self.folder}\n{exports}{login}\nexec {shell} -c "$SSH_ORIGINAL_COMMAND"\n'
-        )
+        start = f'exec {shell} -c "$SSH_ORIGINAL_COMMAND"'
+        script.write_text(f"export HOME={self.folder}\n{exports}{login}\n{start}\n")
         (self.folder / f"{name}.conf").write_text(
-            f"{settings}\nListenAddress 127.0.0.1:{port}\nHostKey {self.folder}/host\nPidFile none\n"
+            f"{settings}\nListenAddress 127.0.0.1:{port}\nHostKey {self.folder}/host\n"
+            "PidFile none\n"
             f"AuthorizedKeysFile {self.folder}/user.pub\nStrictModes no\nForceCommand sh {script}\n"
         )
         self.stack.enter_context(

@@ -160,7 +160,7 @@ def test_prometheus_scrapes_it_and_raises_an_alert(tmp_path):
 
 
 def test_memory_is_steady_over_100000_requests(two_vendors):
-    """Each on a connection of its own, one in ten refused, while readings and findings are renewed."""
+    """Each on its own connection, one in ten refused, while readings and findings are renewed."""
     requests = [b"GET /metrics HTTP/1.0\r\n\r\n"] * 9 + [b"GET /" + b"x" * 9000]
 
     def after(count):

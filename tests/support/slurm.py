@@ -45,7 +45,8 @@ class Cluster:
         self.daemons = {}
         self.stack = ExitStack()
         nodes = [
-            f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={free_port()} CPUs=4 Gres=gpu:2"
+            f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={free_port()}"
+            " CPUs=4 Gres=gpu:2"
             for name in [*names, *down]
         ]
         partitions = [

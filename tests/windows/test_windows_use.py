@@ -5,6 +5,8 @@ import json
 import pytest
 
 from support import wine
+from support.cli import PROJECT
+from support.schemas import validate_stored
 from support.windows_home import MACHINE_KEY, REG_EXPAND_SZ, REG_SZ
 from support.wine import windows_path
 
@@ -156,3 +158,16 @@ def test_use_warns_when_the_machines_path_hides_it(windows):
         set_path(usual)
     assert r"v11.8\bin is on the machine's PATH" in said
     assert "nvcc.exe" in said
+
+
+@pytest.mark.usefixtures("root")
+def test_the_first_format_still_gives_back_what_the_user_had(windows, user):
+    user.store("Path", r"C:\envs\default\1\bin;C:\mine")
+    user.store("CUDA_PATH", r"C:\envs\default\1")
+    record = windows.home / "variables.json"
+    record.write_bytes((PROJECT / "tests/samples/variables-1.json").read_bytes())
+    windows.ok("use", "default")
+    validate_stored("variables", json.loads(record.read_text()))
+    windows.ok("remove", "default", "--yes")
+    assert user.stored()["PATH"][0] == r"C:\mine"
+    assert user.stored()["CUDA_PATH"] == (r"%ProgramFiles%\old", REG_EXPAND_SZ)
