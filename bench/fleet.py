@@ -38,8 +38,11 @@ def run(accelup: Path, scratch: Path) -> list[bool]:
             commands.append([str(accelup), "fleet", "--from", str(scratch / f"{name}-{count}")])
         if not output_of(commands[1]).startswith("10000 nodes"):
             sys.exit("fleet did not report on every node")
-        # In turns, so that a slow spell of the machine falls on both.
-        rounds = [(seconds(commands[0], 3), seconds(commands[1], 1)) for _ in range(3)]
+        # In turns, and for as long each, so that a slow spell of the machine falls on both alike.
+        rounds = [
+            (sum(seconds(commands[0], 1) for _ in range(10)) / 10, seconds(commands[1], 1))
+            for _ in range(3)
+        ]
         small, large = (sorted(times)[1] for times in zip(*rounds, strict=True))
         figures = f"{large:.1f} s against {small:.2f} s for 1,000: {large / small:.1f} times"
         is_met = large / small <= RATIO_TARGET

@@ -118,6 +118,7 @@ std::string escape_stray_bytes(std::string_view bytes) {
 }
 
 std::string restore_stray_bytes(std::string_view text) {
+  if (text.find('\xEE') == std::string_view::npos) return std::string(text);
   std::string bytes;
   for_each_character(text, [&](Character character, std::string_view spelling) {
     if (is_escape(character.code)) {

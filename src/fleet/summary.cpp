@@ -40,10 +40,9 @@ std::string models_in(std::string_view devices) {
   return models;
 }
 
-bool is_main(const NamedFact& fact) {
-  return is_one_of(fact.name,
-                   {"devices", "driver", "memory", "modes", "distro", "kernel", "python"}) ||
-         starts_with_any(fact.name, {"component ", "check "});
+bool is_main(std::string_view fact) {
+  return is_one_of(fact, {"devices", "driver", "memory", "modes", "distro", "kernel", "python"}) ||
+         starts_with_any(fact, {"component ", "check "});
 }
 
 }  // namespace
@@ -52,11 +51,18 @@ Summary::Summary(Action action, const std::vector<std::string>& names) : report_
   for (const std::string& name : names) report_.nodes.push_back({.name = name});
 }
 
-uint32_t Summary::place_of(NamedFact fact) {
-  const auto [place, is_new] =
-      places_.emplace(fact.name + '\0' + fact.value, static_cast<uint32_t>(facts_.size()));
-  if (is_new) facts_.push_back(std::move(fact));
-  return place->second;
+uint32_t Summary::place_of(const NamedFact& fact) {
+  const std::string key = fact.name + '\0' + fact.value;
+  if (const auto known = places_.find(key); known != places_.end()) return known->second;
+  const auto keep = [&](const std::string& text) {
+    char* copy = static_cast<char*>(arena_.allocate(text.size() + 1, 1));
+    return std::string_view(copy, text.copy(copy, text.size()));
+  };
+  const std::string_view kept = keep(key);
+  const std::string_view name = kept.substr(0, fact.name.size());
+  facts_.push_back(
+      {name, fact.label == name ? name : keep(fact.label), kept.substr(name.size() + 1)});
+  return places_[kept] = static_cast<uint32_t>(facts_.size() - 1);
 }
 
 void Summary::add(size_t index, Result<NodeAnswer, Silence> answer) {
@@ -70,7 +76,7 @@ void Summary::add(size_t index, Result<NodeAnswer, Silence> answer) {
   node.devices = std::move(answer->devices);
   node.checks = answer->checks;
   Sheet sheet;
-  for (NamedFact& fact : answer->facts) sheet.push_back(place_of(std::move(fact)));
+  for (const NamedFact& fact : answer->facts) sheet.push_back(place_of(fact));
   Sheet sorted = sheet;
   std::ranges::sort(sorted);
   Kind& kind = kinds_[std::move(sorted)];
@@ -90,14 +96,15 @@ void Summary::add_differences(Group& group, const Sheet& here, const Sheet& ther
                               size_t most) const {
   std::unordered_map<std::string_view, uint32_t> theirs;
   for (const uint32_t place : there) theirs.emplace(facts_[place].name, place);
-  const auto add = [&](const NamedFact& fact, const NamedFact* own, const NamedFact* other) {
+  const auto add = [&](const KeptFact& fact, const KeptFact* own, const KeptFact* other) {
     if (group.differences.size() == most) {
       ++group.more_differences;
       return;
     }
-    group.differences.push_back({fact.name, fact.label,
-                                 own != nullptr ? std::optional(own->value) : std::nullopt,
-                                 other != nullptr ? std::optional(other->value) : std::nullopt});
+    group.differences.push_back(
+        {std::string(fact.name), std::string(fact.label),
+         own != nullptr ? std::optional<std::string>(own->value) : std::nullopt,
+         other != nullptr ? std::optional<std::string>(other->value) : std::nullopt});
   };
   // What is lacking here goes where it stands on the other's sheet, so a lost driver comes first.
   std::set<std::string_view> ours;
@@ -109,7 +116,7 @@ void Summary::add_differences(Group& group, const Sheet& here, const Sheet& ther
   };
   for (const uint32_t place : here) {
     add_lacking();
-    const NamedFact& fact = facts_[place];
+    const KeptFact& fact = facts_[place];
     const auto other = theirs.find(fact.name);
     if (other == theirs.end()) {
       add(fact, &fact, nullptr);
@@ -141,7 +148,9 @@ void Summary::add_groups() {
     Group& group = report_.groups.emplace_back(Group{.nodes = kind.nodes});
     for (const size_t node : group.nodes) report_.nodes[node].group = index;
     for (const uint32_t place : kind.in_order) {
-      if (is_main(facts_[place])) group.main_facts.push_back(facts_[place]);
+      const auto& [name, label, value] = facts_[place];
+      if (is_main(name))
+        group.main_facts.push_back({std::string(name), std::string(label), std::string(value)});
     }
     Members& of_its_models = usual_groups[models_in(value_of(group, "devices"))];
     const bool is_first_of_its_models = of_its_models.empty();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <mutex>
 #include <string>
 #include <unordered_map>
@@ -23,6 +24,11 @@ class Summary {
  private:
   /// Places in `facts_`.
   using Sheet = std::vector<uint32_t>;
+  struct KeptFact {
+    std::string_view name;
+    std::string_view label;
+    std::string_view value;
+  };
   struct Kind {
     Sheet in_order;
     Members nodes;
@@ -33,15 +39,17 @@ class Summary {
     Members nodes;
   };
 
-  uint32_t place_of(NamedFact fact);
+  uint32_t place_of(const NamedFact& fact);
   void add_groups();
   void add_differences(Group& group, const Sheet& here, const Sheet& there, size_t most) const;
   void add_causes();
 
   std::mutex mutex_;
   Report report_;
-  std::vector<NamedFact> facts_;
-  std::unordered_map<std::string, uint32_t> places_;
+  /// Strewn among the parser's short-lived blocks, the facts would slow each later snapshot down.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<KeptFact> facts_;
+  std::pmr::unordered_map<std::string_view, uint32_t> places_{&arena_};
   std::map<Sheet, Kind> kinds_;  ///< By their sorted sheets.
   std::map<std::pair<Severity, std::string>, std::map<std::string, Wording>> findings_;
   std::map<std::string, Members> troubles_;
