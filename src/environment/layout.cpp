@@ -87,8 +87,6 @@ class Mapping {
     if (name == "__init__.py" || contains_any(path, {"/.", "__pycache__"})) return std::nullopt;
     path = after(path.starts_with("nvidia/") ? after(path, "/") : path, "/");
     if (path.empty()) return std::nullopt;
-    // CUDA 13.0.0's wheel has it where nvcc does not look.
-    if (is_one_of(path, {"bin/cicc", "bin/cicc.exe"})) return "nvvm/" + std::string(path);
     return contains(path, "/") ? flattened(path) : of_loose_file(path);
   }
 

@@ -194,6 +194,10 @@ class PypiSupplier final : public Supplier {
     for (const Part& part : need.parts) {
       const std::string name = wheel_name(need, part);
       const auto pin = pins->find(name);
+      // That release's wheels lack `link.stub`, and have `cicc` where nvcc does not look.
+      if (pin != pins->end() && name == "nvidia-cuda-nvcc" && pin->second == "13.0.48") {
+        return Offer{.lack = msg("source.broken_nvcc", {{"cuda", need.choice.version.text()}})};
+      }
       if (pin != pins->end()) {
         offer.artifacts.push_back(
             {"cuda", name, pin->second, Source::pypi, "", part.component->name});

@@ -44,14 +44,13 @@ def publish_torch(index, version):
     wheel(index, "torch", version, files, ["nvidia-cudnn-cu12"])
 
 
-@pytest.mark.parametrize("cicc", ["nvvm/bin/cicc", "bin/cicc"])
-def test_nvidias_wheels_become_a_toolkit(home, index, cicc):
+def test_nvidias_wheels_become_a_toolkit(home, index):
     wheels = {
         "nvidia-cuda-nvcc": ("13.0.88", {"nvidia/cu13/bin/nvcc": nvcc_script("13.0.88")}),
         "nvidia-cuda-runtime": ("13.0.96", {"nvidia/cu13/lib/libcudart.so.13": "runtime"}),
         "nvidia-cuda-cccl": ("13.0.85", {"nvidia/cu13/include/cccl/cub.cuh": ""}),
         "nvidia-cuda-crt": ("13.0.88", {"nvidia/cu13/include/crt/host_config.h": ""}),
-        "nvidia-nvvm": ("13.0.88", {f"nvidia/cu13/{cicc}": "front end"}),
+        "nvidia-nvvm": ("13.0.88", {"nvidia/cu13/nvvm/bin/cicc": "front end"}),
     }
     publish_toolkit(index, "13.0.2", wheels)
     publish_cudnn(index, "9.19.0.56", 13)
@@ -70,6 +69,18 @@ def test_nvidias_wheels_become_a_toolkit(home, index, cicc):
 
     (home.bin / "python3").unlink()
     home.install(*wanted, "--name", "without-pip", machine=CUDA_13)
+
+
+def test_the_release_whose_wheels_cannot_compile_is_passed_over(home, index):
+    for label, version in (("13.0.0", "13.0.48"), ("13.0.2", "13.0.88")):
+        parts = ("cuda-nvcc", "cuda-runtime", "cuda-cccl", "cuda-crt", "nvvm")
+        files = {"nvidia/cu13/bin/nvcc": nvcc_script(version)}
+        publish_toolkit(index, label, {f"nvidia-{part}": (version, files) for part in parts})
+    machine = ("--gpu", "sm_89", "--driver", "580.65.06")
+    wanted = ("--components", "nvcc", "--source", "pypi")
+    assert "lacks files" in home("install", "cuda@13.0.0", "--yes", *wanted, *machine).err
+    home.install("cuda", *wanted, machine=machine)
+    assert home.packages() == {"cuda": "13.0.2"}
 
 
 def test_each_part_comes_from_a_source_that_has_it(home, index, mirror):
