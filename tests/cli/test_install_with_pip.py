@@ -71,13 +71,15 @@ def test_nvidias_wheels_become_a_toolkit(home, index):
     home.install(*wanted, "--name", "without-pip", machine=CUDA_13)
 
 
-def test_the_release_whose_wheels_cannot_compile_is_passed_over(home, index):
+def test_the_release_whose_wheels_cannot_compile_is_passed_over(home, index, tmp_path):
     for label, version in (("13.0.0", "13.0.48"), ("13.0.2", "13.0.88")):
         parts = ("cuda-nvcc", "cuda-runtime", "cuda-cccl", "cuda-crt", "nvvm")
         files = {"nvidia/cu13/bin/nvcc": nvcc_script(version)}
         publish_toolkit(index, label, {f"nvidia-{part}": (version, files) for part in parts})
     machine = ("--gpu", "sm_89", "--driver", "580.65.06")
-    wanted = ("--components", "nvcc", "--source", "pypi")
+    # An empty mirror, since the nvcc of CUDA 12 would be sought at NVIDIA.
+    (tmp_path / "empty").mkdir()
+    wanted = ("--components", "nvcc", "--source", "pypi", "--mirror", tmp_path / "empty")
     assert "lacks files" in home("install", "cuda@13.0.0", "--yes", *wanted, *machine).err
     home.install("cuda", *wanted, machine=machine)
     assert home.packages() == {"cuda": "13.0.2"}
