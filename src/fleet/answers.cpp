@@ -6,6 +6,7 @@
 #include "base/encoding.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "machine/ascend.hpp"
 #include "machine/snapshot_json.hpp"
 #include "paste/paste.hpp"
 #include "report/devices.hpp"
@@ -81,6 +82,8 @@ NodeAnswer diagnosed(const Snapshot& machine, const Selection& selection) {
   return answer;
 }
 
+bool is_grave(std::string_view alarm) { return is_one_of(alarm, {"major", "critical"}); }
+
 NodeDevice device_in(const Json& record) {
   const Json& readings = field(record, "readings");
   return {text_in(record, "vendor").value_or(""),
@@ -126,7 +129,7 @@ NodeAnswer listed(const Json& document) {
       answer.troubles.push_back(words(as_said(label).because(as_said(*problem))));
     if (number_in(readings, "uncorrected_errors") > 0U)
       answer.troubles.push_back(words(msg("fleet.memory_errors", {{"device", label}})));
-    if (is_one_of(text_in(readings, "health").value_or(""), {"major", "critical"})) {
+    if (is_grave(text_in(readings, "health").value_or(""))) {
       answer.troubles.push_back(words(msg("fleet.alarm", {{"device", label}})));
     }
   }
@@ -138,6 +141,19 @@ NodeAnswer listed(const Json& document) {
   add_fact(answer, msg("fleet.fact_memory"), memories);
   add_fact(answer, msg("fleet.fact_modes"), modes);
   answer.is_fine = answer.troubles.empty();
+  return answer;
+}
+
+/// A snapshot has no readings, but it keeps the chips' alarms.
+NodeAnswer listed_from(Snapshot machine) {
+  const auto ascend = machine.ascend;
+  NodeAnswer answer = listed(parsed(json::devices(list_devices(std::move(machine)))));
+  if (!ascend) return answer;
+  for (const ChipAlarm& alarm : ascend->alarms) {
+    if (!is_grave(alarm.level)) continue;
+    answer.troubles.push_back(words(msg("fleet.alarm", {{"device", "Ascend #" + alarm.chip}})));
+    answer.is_fine = false;
+  }
   return answer;
 }
 
@@ -221,7 +237,7 @@ Result<NodeAnswer, Silence> read_answer(const Question& question, std::string_vi
   if (!machine)
     return Silence{State::unreadable, msg("fleet.unreadable").because(machine.error().message)};
   if (question.action == Action::doctor) return diagnosed(*machine, question.selection);
-  return listed(parsed(json::devices(list_devices(std::move(*machine)))));
+  return listed_from(std::move(*machine));
 }
 
 }  // namespace accelup::fleet

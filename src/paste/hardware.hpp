@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "machine/ascend.hpp"
 #include "machine/snapshot.hpp"
 #include "paste/lines.hpp"
 
@@ -18,6 +19,7 @@ struct Sighting {
   std::optional<Version> driver;  ///< NVIDIA's.
   std::optional<Version> driver_cuda;
   std::optional<Os> os;
+  std::vector<ChipAlarm> alarms;
   std::optional<std::string> failure;  ///< What the tool said in place of an answer.
   bool is_disputed = false;            ///< An earlier run showed another machine.
 

@@ -8,15 +8,27 @@
 namespace accelup::paste {
 namespace {
 
+struct FirstRow {
+  std::string_view name;
+  std::string health;
+};
+
 /// The name is in the cell before the health, with or without the card's number.
-std::optional<std::string_view> name_in(const std::vector<std::string_view>& cells) {
+std::optional<FirstRow> first_row_in(const std::vector<std::string_view>& cells) {
   for (size_t index = 1; index < cells.size(); ++index) {
     if (cells[index].size() <= 8 &&
         is_one_of(to_lower(cells[index]), {"ok", "warning", "alarm", "critical", "unknown"})) {
-      return last_word(cells[index - 1]);
+      return FirstRow{last_word(cells[index - 1]), to_lower(cells[index])};
     }
   }
   return std::nullopt;
+}
+
+/// As DCMI's levels are named.
+std::optional<std::string> alarm_level(std::string_view health) {
+  if (health == "warning") return "minor";
+  if (health == "alarm") return "major";
+  return health == "critical" ? std::optional("critical") : std::nullopt;
 }
 
 /// The row ends `0 / 0 3133 / 65536`: ordinary memory, and then HBM where there is some.
@@ -52,12 +64,16 @@ Sighting read_npu_smi(Lines lines) {
     const auto cells = cells_of(line);
     if (cells.size() < 2) continue;
     // People leave out the heading, and then only a known family of chips will do.
-    if (const auto name = name_in(cells);
-        name && (is_in_table || starts_with_any(*name, {"310", "910", "Ascend"}))) {
-      Device chip = device_named("ascend", *name);
+    if (const auto row = first_row_in(cells);
+        row && (is_in_table || starts_with_any(row->name, {"310", "910", "Ascend"}))) {
+      Sighting& run = runs.current();
+      if (const auto level = alarm_level(row->health); level && run.devices.size() < device_limit) {
+        run.alarms.push_back({std::to_string(run.devices.size()), *level});
+      }
+      Device chip = device_named("ascend", row->name);
       chip.driver_version = driver;
       complete_from_catalog(chip);
-      runs.current().add(std::move(chip));
+      run.add(std::move(chip));
       is_second_row = true;
     } else if (std::exchange(is_second_row, false)) {
       Device& chip = runs.current().devices.back();

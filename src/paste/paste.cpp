@@ -102,6 +102,13 @@ void add_failure(const Tool& tool, const std::string& words, Snapshot& machine) 
   }
 }
 
+void add_alarms(const std::vector<ChipAlarm>& alarms, Snapshot& machine) {
+  auto facts = std::make_shared<AscendFacts>();
+  leave_unknown(facts->driver, facts->nodes, facts->is_module_loaded, facts->python_modules);
+  facts->alarms = alarms;
+  machine.ascend = std::move(facts);
+}
+
 void add_hardware(const Paste& paste, Snapshot& machine) {
   NvidiaFacts& nvidia = machine.nvidia;
   leave_unknown(nvidia.driver, nvidia.kernel.loaded, nvidia.kernel.on_disk,
@@ -121,6 +128,7 @@ void add_hardware(const Paste& paste, Snapshot& machine) {
                                                               {"driver", nvidia.driver->text()}}));
     }
     if (shown.failure) add_failure(tool, *shown.failure, machine);
+    if (!shown.alarms.empty()) add_alarms(shown.alarms, machine);
   }
   std::ranges::for_each(devices, identify);
   if (machine.system.architecture.empty() && std::ranges::any_of(devices, is_only_on_arm)) {

@@ -113,6 +113,8 @@ Check needs_of(std::string_view id) {
 }  // namespace
 
 void check_pasted(const Rule& rule, const Snapshot& machine, Verdict& verdict) {
+  if (rule.id == "ascend-chip-alarm" && !devices_of(machine, "ascend").empty())
+    return rule.check(machine, verdict);
   if (!rule.vendor.empty()) {
     if (!is_one_of(rule.id,
                    {"torch-npu-version-mismatch", "rocm-gfx-unsupported", "cpu-only-wheel"}))

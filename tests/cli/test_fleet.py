@@ -169,6 +169,15 @@ def test_a_hostile_name_stays_text(folder):
     assert name.replace("\x1b", "\\x1b").replace("\n", "\\x0a") in html.unescape(page)
 
 
+def test_a_grave_alarm_in_a_snapshot_is_a_trouble(folder):
+    for health in ("OK", "Warning", "Alarm"):
+        (folder.path / f"{health}.txt").write_text(sample("npu-smi").replace("Warning", health))
+    outcome = folder.run("devices")
+    assert outcome.status == 1
+    assert "2 fine, 1 faulty" in outcome.out
+    assert "Ascend #1" in outcome.out
+
+
 def test_devices_of_every_vendor(folder):
     folder.add(folder.machine(), "n1", "n2")
     radeon = folder.bare()

@@ -245,3 +245,16 @@ def test_a_paste_with_pieces_cut_out_is_judged_or_refused():
         judged += run_on(text, "doctor").status != 2
         run_on(text, "plan", "torch", "cudnn", "--match-python")
     assert judged > 25
+
+
+@pytest.mark.parametrize(
+    ("health", "severity"),
+    [("OK", None), ("Warning", "warning"), ("Alarm", "warning"), ("Critical", "error")],
+)
+def test_a_pasted_chips_health(health, severity):
+    text = sample("npu-smi").replace("Warning", health)
+    report = doctor_on(text)
+    assert report.problems == ({"ascend-chip-alarm": severity} if severity else {})
+    assert "ascend-chip-alarm" not in report.skipped
+    healthy = sample("npu-smi").replace("Warning", "OK")
+    assert plan_for(text, "cann", "torch-npu") == plan_for(healthy, "cann", "torch-npu")
