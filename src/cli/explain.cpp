@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/machine_source.hpp"
@@ -82,7 +83,12 @@ Result<Answer> answer_for(const explain::LogFacts& log, std::optional<bool> has_
   std::optional<Snapshot> machine;
   // A machine that was named is read in any case, so that a wrong name is not passed over.
   if (!options.reads_log_only && (!log.clues.empty() || options.from || options.root)) {
-    auto obtained = obtain_machine(options);
+    std::vector<std::string> missed;
+    for (const explain::Clue& clue : log.clues) {
+      if (!clue.library.empty()) add_once(missed, clue.library);
+    }
+    auto obtained = obtain_machine(
+        options, [&](Host host) { return look_inside(options, std::move(host), missed); });
     if (!obtained) return obtained.error();
     machine = std::move(*obtained);
   }

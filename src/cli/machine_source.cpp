@@ -1,9 +1,11 @@
 #include "cli/machine_source.hpp"
 
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "install/entering.hpp"
+#include "install/stored_libraries.hpp"
 #include "machine/snapshot_json.hpp"
 #include "paste/paste.hpp"
 #include "report/language.hpp"
@@ -60,7 +62,7 @@ std::optional<Error> enter_environment(const Options& options, Host& host) {
   return std::nullopt;
 }
 
-Result<Snapshot> look_inside(const Options& options, Host host) {
+Result<Snapshot> look_inside(const Options& options, Host host, std::vector<std::string> missed) {
   if (auto error = enter_environment(options, host)) return *error;
   std::optional<Result<Snapshot>> machine;
   std::vector<DamagedPackage> damaged;
@@ -68,7 +70,14 @@ Result<Snapshot> look_inside(const Options& options, Host host) {
                 [&] {
                   if (host.is_live) damaged = find_all_damage(host);
                 }});
-  if (*machine) (*machine)->damaged_packages = std::move(damaged);
+  if (!*machine) return machine->error();
+  (*machine)->damaged_packages = std::move(damaged);
+  for (const EntryPoint& entry : (*machine)->entry_points) {
+    for (const Library& library : entry.libraries) {
+      if (!library.found) add_once(missed, library.name);
+    }
+  }
+  if (host.is_live) (*machine)->stored_libraries = find_stored_libraries(host, missed);
   return std::move(*machine);
 }
 

@@ -18,8 +18,10 @@ Result<Snapshot> obtain_machine(const Options& options, const Collector& collect
 /// Likewise, with every probe.
 Result<Snapshot> obtain_machine(const Options& options);
 
-/// Every probe, from inside the environment that the options name.
-Result<Snapshot> look_inside(const Options& options, Host host);
+/// Every probe, from inside the environment that the options name. The other environments are
+/// searched for the libraries that the probes miss, and for those in `missed`.
+Result<Snapshot> look_inside(const Options& options, Host host,
+                             std::vector<std::string> missed = {});
 /// Says that the user has an environment which this look leaves out, if that is so.
 std::optional<Message> note_on_environment(const Options& options);
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "machine/queries.hpp"
 #include "rules/diagnose.hpp"
+#include "rules/misses.hpp"
 
 namespace accelup::explain {
 namespace {
@@ -64,6 +65,13 @@ bool is_release_of(const LibraryName& found, const LibraryName& wanted) {
 
 /// The doctor sees only the programs that it knows, but its list of libraries serves any program.
 std::optional<Finding> judge_by_libraries(const Snapshot& machine, const std::string& wanted) {
+  if (const StoredLibrary* stored =
+          first_where(machine.stored_libraries, [&](auto& one) { return one.name == wanted; })) {
+    return Finding{
+        .id = "library-not-on-search-path",
+        .message = msg("explain.library_elsewhere", {{"name", wanted}, {"path", stored->path}}),
+        .fix = {enter_environment_of(*stored, "")}};
+  }
   const LibraryName name = parse_library_name(wanted);
   const bool is_cudnn = name.stem.starts_with("libcudnn");
   if (!name.version || is_one_of(name.stem, {"libcuda", "libnvidia-ml"})) return std::nullopt;

@@ -112,6 +112,13 @@ struct DamagedPackage {
   bool is_active = false;
 };
 
+/// A library that an entry point lacks, and that an accelup environment has.
+struct StoredLibrary {
+  std::string environment;
+  std::string name;  ///< As the entry point asks for it.
+  std::string path;
+};
+
 struct Snapshot {
   System system;
   Fact<std::vector<Device>> devices;
@@ -135,7 +142,8 @@ struct Snapshot {
   Fact<PythonEnvironment> python;
   std::vector<EntryPoint> entry_points;
   std::vector<DamagedPackage> damaged_packages;
-  std::vector<Message> unreadable;  ///< What the probes had to go without.
+  std::vector<StoredLibrary> stored_libraries;  ///< The usual environment's come first.
+  std::vector<Message> unreadable;              ///< What the probes had to go without.
 };
 
 }  // namespace accelup

@@ -97,9 +97,11 @@ ACCELUP_FIELDS(Component, name, version, path, source)
 ACCELUP_FIELDS(Compiler, family, path, version)
 ACCELUP_FIELDS(Build, folder, opencv, toolkit, wants_cuda, architectures)
 ACCELUP_FIELDS(DamagedPackage, environment, package, files, is_active)
+ACCELUP_FIELDS(StoredLibrary, environment, name, path)
 ACCELUP_FIELDS(Snapshot, system, devices, variables, origins, modules, library_path,
                configured_folders, library_files, components, compilers, build, nvidia, python,
-               entry_points, damaged_packages, unreadable, windows, wsl, amd, ascend, intel)
+               entry_points, damaged_packages, unreadable, windows, wsl, amd, ascend, intel,
+               stored_libraries)
 
 #undef ACCELUP_FIELDS
 #undef ACCELUP_VISIT_FIELD

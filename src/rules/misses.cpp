@@ -81,6 +81,32 @@ Miss classify(const Snapshot& machine, const EntryPoint& entry, const Library& l
   return {&library, MissCause::absent, nullptr};
 }
 
+/// A program runs in one environment, so only the one that has the most of them counts.
+void credit_environment(const Snapshot& machine, const EntryPoint& entry,
+                        std::vector<Miss>& misses) {
+  const bool is_program = entry.kind == EntryKind::program;
+  // These pin their own wheels, which another release's libraries cannot stand in for.
+  if (!is_program &&
+      (entry.kind != EntryKind::framework || is_one_of(entry.name, {"torch", "jax"})))
+    return;
+  const auto copy_in = [&](const std::string& environment, const Miss& miss) {
+    return first_where(machine.stored_libraries, [&](const StoredLibrary& stored) {
+      return stored.environment == environment && stored.name == miss.library->name &&
+             (is_program || miss.cause != MissCause::off_path);
+    });
+  };
+  const auto best = std::ranges::max_element(machine.stored_libraries, {}, [&](auto& stored) {
+    return std::ranges::count_if(
+        misses, [&](auto& miss) { return copy_in(stored.environment, miss) != nullptr; });
+  });
+  if (best == machine.stored_libraries.end()) return;
+  for (Miss& miss : misses) {
+    if (const StoredLibrary* copy = copy_in(best->environment, miss)) {
+      miss = {miss.library, MissCause::in_environment, nullptr, copy};
+    }
+  }
+}
+
 }  // namespace
 
 bool is_of_the_desktop(const Library& library) {
@@ -92,6 +118,7 @@ std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Mi
   for (const Library& library : entry.libraries) {
     if (matters(machine, entry, library)) misses.push_back(classify(machine, entry, library));
   }
+  credit_environment(machine, entry, misses);
   // Under the wrong CUDA, the rest of the right one is missing too.
   if (std::ranges::any_of(misses, [](auto& miss) { return miss.cause == MissCause::other_cuda; })) {
     for (Miss& miss : misses) {
@@ -103,6 +130,13 @@ std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Mi
   }
   std::erase_if(misses, [&](const Miss& miss) { return miss.cause != cause; });
   return misses;
+}
+
+FixStep enter_environment_of(const StoredLibrary& library, const std::string& program) {
+  const Message::Arguments arguments{{"name", library.environment}};
+  if (program.empty()) return fix::manual(msg("library-not-on-search-path.run_any", arguments));
+  return fix::command(msg("library-not-on-search-path.run", arguments),
+                      {"accelup", "run", "--name", library.environment, "--", program});
 }
 
 }  // namespace accelup

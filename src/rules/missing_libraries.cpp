@@ -58,6 +58,8 @@ Finding& report(const Snapshot& machine, const EntryPoint& entry, const std::vec
     if (miss.other != nullptr) {
       finding.shown_by(msg("evidence.installed", {{"path", miss.other->path},
                                                   {"version", text_of(miss.other->version)}}));
+    } else if (miss.stored != nullptr) {
+      finding.shown_by(msg("library-not-on-search-path.stored", {{"path", miss.stored->path}}));
     }
   }
   for (const SearchFolder& folder : machine.library_path) {
@@ -102,8 +104,18 @@ fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
   return steps;
 }
 
+void report_unentered(const Snapshot& machine, const EntryPoint& entry, Verdict& verdict) {
+  const auto misses = misses_of(machine, entry, MissCause::in_environment);
+  if (misses.empty()) return;
+  report(machine, entry, misses,
+         msg("library-not-on-search-path.message", arguments_for(entry, misses)), verdict)
+      .fixed_by(enter_environment_of(*misses.front().stored,
+                                     entry.kind == EntryKind::program ? entry.path : ""));
+}
+
 void library_not_on_search_path(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
+    report_unentered(machine, entry, verdict);
     const auto misses = misses_of(machine, entry, MissCause::off_path);
     // Packages other than the known frameworks often find NVIDIA's wheels by themselves.
     if (misses.empty() || entry.kind == EntryKind::extension) continue;

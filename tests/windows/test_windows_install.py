@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import wine
+from support import pe, wine
 from support.archives import Entry, link, tar_of, zip_of
 from support.mirror import write_archive
 from support.server import Server
@@ -94,6 +94,15 @@ def test_cuda_13_keeps_its_dlls_in_their_own_folder(windows, user):
     root = user.install("cuda@13.0.0", "cudnn@9.14.0", "--gpu", "sm_89", "--driver", "581.15")
     assert files_in(root) >= {"bin/x64/cudart64_13.dll", "bin/cudnn64_9.dll"}
     windows.ok("run", "--", user.tool, "load", "cudart64_13.dll")
+
+
+def test_the_doctor_names_the_environment_that_has_a_missing_dll(windows, user, tmp_path):
+    user.mirror.cuda("13.0.0")
+    user.install("cuda@13.0.0", "--gpu", "sm_89", "--driver", "581.15")
+    (tmp_path / "app.exe").write_bytes(pe.exe({"CUDART64_13.dll": []}))
+    words = ["doctor", windows_path(tmp_path / "app.exe"), "--only", "library-not-on-search-path"]
+    assert "accelup run --name default" in windows(*words).out
+    assert windows(*words, "--name", "default").status == 0
 
 
 def test_the_planner_takes_a_cudnn_that_needs_no_zlibwapi(windows):
