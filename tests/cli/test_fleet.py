@@ -12,7 +12,7 @@ from support.cli import accelup
 from support.cuda_double import CudaDouble, without_real_gpu
 from support.fleet import numbered
 from support.machine import A100, H100
-from support.pastes import sample
+from support.pastes import npu_smi_with, sample
 from support.python import Venv
 
 MISMATCH = "driver-library-mismatch"
@@ -171,7 +171,7 @@ def test_a_hostile_name_stays_text(folder):
 
 def test_a_grave_alarm_in_a_snapshot_is_a_trouble(folder):
     for health in ("OK", "Warning", "Alarm"):
-        (folder.path / f"{health}.txt").write_text(sample("npu-smi").replace("Warning", health))
+        (folder.path / f"{health}.txt").write_text(npu_smi_with(health))
     outcome = folder.run("devices")
     assert outcome.status == 1
     assert "2 fine, 1 faulty" in outcome.out

@@ -5,7 +5,15 @@ import random
 import pytest
 
 from support.cli import accelup
-from support.pastes import SAMPLES, devices_in, doctor_on, forms_that_differ, run_on, sample
+from support.pastes import (
+    SAMPLES,
+    devices_in,
+    doctor_on,
+    forms_that_differ,
+    npu_smi_with,
+    run_on,
+    sample,
+)
 
 MIB = 1 << 20
 NAMES = sorted(file.stem for file in SAMPLES.iterdir())
@@ -252,9 +260,8 @@ def test_a_paste_with_pieces_cut_out_is_judged_or_refused():
     [("OK", None), ("Warning", "warning"), ("Alarm", "warning"), ("Critical", "error")],
 )
 def test_a_pasted_chips_health(health, severity):
-    text = sample("npu-smi").replace("Warning", health)
+    text = npu_smi_with(health)
     report = doctor_on(text)
     assert report.problems == ({"ascend-chip-alarm": severity} if severity else {})
     assert "ascend-chip-alarm" not in report.skipped
-    healthy = sample("npu-smi").replace("Warning", "OK")
-    assert plan_for(text, "cann", "torch-npu") == plan_for(healthy, "cann", "torch-npu")
+    assert plan_for(text, "cann", "torch-npu") == plan_for(sample("npu-smi"), "cann", "torch-npu")

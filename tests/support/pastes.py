@@ -91,3 +91,8 @@ def forms_that_differ(text):
     clean = run_on(text, "snapshot")
     assert clean.status == 0, clean.err
     return [name for name, form in FORMS.items() if run_on(form(text), "snapshot") != clean]
+
+
+def npu_smi_with(health):
+    """The sample, with that health for its second chip."""
+    return health.join(sample("npu-smi").rsplit("OK", 1))
