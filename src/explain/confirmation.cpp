@@ -65,13 +65,6 @@ bool is_release_of(const LibraryName& found, const LibraryName& wanted) {
 
 /// The doctor sees only the programs that it knows, but its list of libraries serves any program.
 std::optional<Finding> judge_by_libraries(const Snapshot& machine, const std::string& wanted) {
-  if (const StoredLibrary* stored =
-          first_where(machine.stored_libraries, [&](auto& one) { return one.name == wanted; })) {
-    return Finding{
-        .id = "library-not-on-search-path",
-        .message = msg("explain.library_elsewhere", {{"name", wanted}, {"path", stored->path}}),
-        .fix = {enter_environment_of(*stored, "")}};
-  }
   const LibraryName name = parse_library_name(wanted);
   const bool is_cudnn = name.stem.starts_with("libcudnn");
   if (!name.version || is_one_of(name.stem, {"libcuda", "libnvidia-ml"})) return std::nullopt;
@@ -95,10 +88,30 @@ std::optional<Finding> judge_by_libraries(const Snapshot& machine, const std::st
   return has_the_release ? std::nullopt : other_release;
 }
 
+std::optional<Finding> judge_by_environments(const Snapshot& machine,
+                                             const std::vector<std::string>& wanted) {
+  const auto copies = stored_together(machine, wanted);
+  // A wheel's copy is the one that a framework wants, and a searched one was not missed here.
+  const auto is_nearer = [&](const LibraryFile& file) {
+    return has(wanted, path::name(file.path)) &&
+           (file.package || is_searched(machine, path::parent(file.path)));
+  };
+  if (copies.empty() || std::ranges::any_of(machine.library_files, is_nearer)) return std::nullopt;
+  const StoredLibrary& first = *copies.front();
+  return Finding{
+      .id = "library-not-on-search-path",
+      .message = msg("explain.library_elsewhere", {{"name", first.name}, {"path", first.path}}),
+      .fix = {enter_environment_of(first, "")}};
+}
+
 /// What the facts show where the doctor did not look at the program.
 std::optional<Finding> shown_by_facts(const Snapshot& machine, const Cause& cause,
                                       const std::vector<Clue>& clues) {
-  for (const std::string& library : libraries_of(cause, clues)) {
+  const auto libraries = libraries_of(cause, clues);
+  if (auto finding = judge_by_environments(machine, libraries)) {
+    return finding->id == cause.id ? finding : std::nullopt;
+  }
+  for (const std::string& library : libraries) {
     auto finding = judge_by_libraries(machine, library);
     if (finding && finding->id == cause.id) return finding;
   }

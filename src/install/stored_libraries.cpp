@@ -43,10 +43,10 @@ std::vector<std::string> library_folders(const Host& host, const Environment& en
 
 std::vector<StoredLibrary> find_stored_libraries(const Host& host,
                                                  const std::vector<std::string>& names) {
-  if (names.empty()) return {};
+  // From inside one, another would bring what is missing and lose what is there.
+  if (names.empty() || !host.variable(active_variable).value_or("").empty()) return {};
   std::vector<StoredLibrary> found;
   for (const Environment& environment : environments_of(host)) {
-    if (path::portable(host.variable(active_variable).value_or("")) == environment.root) continue;
     for (const std::string& folder : library_folders(host, environment)) {
       for (const std::string& name : names) {
         // A library that is asked for by its path is not searched for.

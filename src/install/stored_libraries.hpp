@@ -8,7 +8,7 @@
 
 namespace accelup {
 
-/// Where the user's environments, but for the one in use, have libraries of these names.
+/// Where the user's environments have libraries of these names. Nowhere if one of them is in use.
 std::vector<StoredLibrary> find_stored_libraries(const Host& host,
                                                  const std::vector<std::string>& names);
 

@@ -9,6 +9,7 @@ namespace accelup::paste {
 namespace {
 
 struct FirstRow {
+  std::string_view card;
   std::string_view name;
   std::string health;
 };
@@ -18,7 +19,8 @@ std::optional<FirstRow> first_row_in(const std::vector<std::string_view>& cells)
   for (size_t index = 1; index < cells.size(); ++index) {
     if (cells[index].size() <= 8 &&
         is_one_of(to_lower(cells[index]), {"ok", "warning", "alarm", "critical", "unknown"})) {
-      return FirstRow{last_word(cells[index - 1]), to_lower(cells[index])};
+      return FirstRow{first_word(trim(cells.front())), last_word(cells[index - 1]),
+                      to_lower(cells[index])};
     }
   }
   return std::nullopt;
@@ -68,7 +70,8 @@ Sighting read_npu_smi(Lines lines) {
         row && (is_in_table || starts_with_any(row->name, {"310", "910", "Ascend"}))) {
       Sighting& run = runs.current();
       if (const auto level = alarm_level(row->health); level && run.devices.size() < device_limit) {
-        run.alarms.push_back({std::to_string(run.devices.size()), *level});
+        run.alarms.push_back(
+            {std::to_string(parse_number(row->card).value_or(run.devices.size())), *level});
       }
       Device chip = device_named("ascend", row->name);
       chip.driver_version = driver;

@@ -81,29 +81,34 @@ Miss classify(const Snapshot& machine, const EntryPoint& entry, const Library& l
   return {&library, MissCause::absent, nullptr};
 }
 
-/// A program runs in one environment, so only the one that has the most of them counts.
+/// Notes the environment that has all that is missed, but for what is no vendor's and in none.
 void credit_environment(const Snapshot& machine, const EntryPoint& entry,
                         std::vector<Miss>& misses) {
   const bool is_program = entry.kind == EntryKind::program;
-  // These pin their own wheels, which another release's libraries cannot stand in for.
+  // These two pin their own wheels, which another release's libraries cannot stand in for.
   if (!is_program &&
       (entry.kind != EntryKind::framework || is_one_of(entry.name, {"torch", "jax"})))
     return;
-  const auto copy_in = [&](const std::string& environment, const Miss& miss) {
-    return first_where(machine.stored_libraries, [&](const StoredLibrary& stored) {
-      return stored.environment == environment && stored.name == miss.library->name &&
-             (is_program || miss.cause != MissCause::off_path);
-    });
-  };
-  const auto best = std::ranges::max_element(machine.stored_libraries, {}, [&](auto& stored) {
-    return std::ranges::count_if(
-        misses, [&](auto& miss) { return copy_in(stored.environment, miss) != nullptr; });
-  });
-  if (best == machine.stored_libraries.end()) return;
-  for (Miss& miss : misses) {
-    if (const StoredLibrary* copy = copy_in(best->environment, miss)) {
-      miss = {miss.library, MissCause::in_environment, nullptr, copy};
+  std::vector<std::string> names;
+  for (const Miss& miss : misses) {
+    const Library& library = *miss.library;
+    const bool is_for_another_processor = !library.passed_over.empty();
+    if (is_for_another_processor ||
+        (!is_program && is_lost_from_wheel(machine, entry, parse_library_name(library.name))))
+      return;
+    if (!product_of(library).empty() ||
+        std::ranges::count(machine.stored_libraries, library.name, &StoredLibrary::name) > 0) {
+      names.push_back(library.name);
     }
+  }
+  const auto copies = stored_together(machine, names);
+  for (Miss& miss : misses) {
+    const auto* copy =
+        first_where(copies, [&](auto* one) { return one->name == miss.library->name; });
+    if (copy == nullptr) continue;
+    miss.stored = *copy;
+    // A framework keeps its cause, which `fix` can mend with wheels.
+    if (is_program) miss = {miss.library, MissCause::in_environment, nullptr, *copy};
   }
 }
 
@@ -130,6 +135,23 @@ std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, Mi
   }
   std::erase_if(misses, [&](const Miss& miss) { return miss.cause != cause; });
   return misses;
+}
+
+std::vector<const StoredLibrary*> stored_together(const Snapshot& machine,
+                                                  const std::vector<std::string>& names) {
+  std::vector<std::string> environments;
+  for (const StoredLibrary& stored : machine.stored_libraries)
+    add_once(environments, stored.environment);
+  for (const std::string& environment : environments) {
+    std::vector<const StoredLibrary*> copies;
+    for (const std::string& name : names) {
+      copies.push_back(first_where(machine.stored_libraries, [&](const StoredLibrary& stored) {
+        return stored.environment == environment && stored.name == name;
+      }));
+    }
+    if (!has(copies, nullptr)) return copies;
+  }
+  return {};
 }
 
 FixStep enter_environment_of(const StoredLibrary& library, const std::string& program) {

@@ -23,6 +23,9 @@ bool is_of_the_desktop(const Library& library);
 
 std::vector<Miss> misses_of(const Snapshot& machine, const EntryPoint& entry, MissCause cause);
 
+/// The copies in the first environment that has every one of these libraries, or none.
+std::vector<const StoredLibrary*> stored_together(const Snapshot& machine,
+                                                  const std::vector<std::string>& names);
 /// How to start a program where it finds the library. `program` is empty if it is not known.
 FixStep enter_environment_of(const StoredLibrary& library, const std::string& program);
 

@@ -107,10 +107,17 @@ fix::Steps install_wheels(const Snapshot& machine, const EntryPoint& entry,
 void report_unentered(const Snapshot& machine, const EntryPoint& entry, Verdict& verdict) {
   const auto misses = misses_of(machine, entry, MissCause::in_environment);
   if (misses.empty()) return;
+  const bool is_library = is_dll_name(entry.name) || contains(entry.name + ".", ".so.");
   report(machine, entry, misses,
          msg("library-not-on-search-path.message", arguments_for(entry, misses)), verdict)
-      .fixed_by(enter_environment_of(*misses.front().stored,
-                                     entry.kind == EntryKind::program ? entry.path : ""));
+      .fixed_by(enter_environment_of(*misses.front().stored, is_library ? "" : entry.path));
+}
+
+void offer_environment(const std::vector<Miss>& misses, Finding& finding) {
+  if (const Miss* miss = first_where(misses, [](auto& one) { return one.stored != nullptr; })) {
+    finding.fixed_by(
+        fix::manual(msg("fix.instead").because(enter_environment_of(*miss->stored, "").text)));
+  }
 }
 
 void library_not_on_search_path(const Snapshot& machine, Verdict& verdict) {
@@ -215,6 +222,7 @@ void cudnn_major_mismatch(const Snapshot& machine, Verdict& verdict) {
                                        ? msg("dlls.side_by_side", arguments)
                                        : msg("cudnn-major-mismatch.side_by_side", arguments)));
     }
+    offer_environment(misses, finding);
   }
 }
 
@@ -233,6 +241,7 @@ void binary_needs_other_cuda_major(const Snapshot& machine, Verdict& verdict) {
         finding.fix.empty()
             ? msg("binary-needs-other-cuda-major.other_build", arguments)
             : msg("fix.instead").because(msg("binary-needs-other-cuda-major.rebuilt", arguments))));
+    offer_environment(misses, finding);
   }
 }
 
@@ -276,9 +285,10 @@ void library_missing(const Snapshot& machine, Verdict& verdict) {
   for (const EntryPoint& entry : machine.entry_points) {
     const auto misses = misses_of(machine, entry, MissCause::absent);
     if (misses.empty()) continue;
-    report(machine, entry, misses, msg("library-missing.message", arguments_for(entry, misses)),
-           verdict)
-        .fixed_by(supply(machine, entry, misses));
+    Finding& finding =
+        report(machine, entry, misses, msg("library-missing.message", arguments_for(entry, misses)),
+               verdict);
+    offer_environment(misses, finding.fixed_by(supply(machine, entry, misses)));
   }
 }
 

@@ -175,7 +175,7 @@ def test_a_grave_alarm_in_a_snapshot_is_a_trouble(folder):
     outcome = folder.run("devices")
     assert outcome.status == 1
     assert "2 fine, 1 faulty" in outcome.out
-    assert "Ascend #1" in outcome.out
+    assert "Ascend #3" in outcome.out
 
 
 def test_devices_of_every_vendor(folder):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.binaries import program
+from support.binaries import library, program
 from support.cli import Report
 from support.mirror import shared_library
 
@@ -43,12 +43,27 @@ def test_the_doctor_names_the_usual_environment(two, usual):
     assert on_files(two, app, "--name", usual).problems == {}
 
 
-def test_the_environment_with_the_most_of_them_wins(two):
+def test_the_environment_with_all_of_them_wins(two):
     two.ok("use", "plain")
     report = on_files(two, app_needing(two, "libmaths.so.12", "libnets.so.9", "libown.so.1"))
     assert "--name full" in report.fix(OFF_PATH)
     assert str(two.root("plain")) not in report.evidence(OFF_PATH)
     assert "libown.so.1" in report.evidence("library-missing")
+
+
+def test_one_that_has_only_some_is_not_offered(two):
+    app = app_needing(two, "libmaths.so.12", "libcusparse.so.7")
+    assert OFF_PATH not in on_files(two, app).ids
+
+
+def test_none_is_offered_from_inside_another(two):
+    report = on_files(two, app_needing(two, "libnets.so.9"), "--name", "plain")
+    assert report.ids == ["library-missing"]
+
+
+def test_a_library_is_not_run(two):
+    (two.cwd / "libplug.so").write_bytes(library(needs=["libmaths.so.12"]))
+    assert "libplug.so" not in on_files(two, two.cwd / "libplug.so").fix(OFF_PATH)
 
 
 def test_another_major_is_not_offered(two):
@@ -69,3 +84,4 @@ def test_explain_names_it_from_a_log(two):
     cause = two.ok("explain", "--json", stdin=log).json["causes"][0]
     assert cause["id"] == OFF_PATH
     assert "accelup run --name plain --" in cause["fix"][0]["text"]
+    assert "run --name" not in two.ok("explain", "--name", "full", stdin=log).out

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from support.binaries import library, program
+from support.cli import Report, accelup
 from support.machine import LIB
 from support.python import TAG, Venv, commands, remarks, unpack_cudnn
 
@@ -95,6 +98,33 @@ def test_onnxruntime_with_no_cuda_at_all(machine, venv):
     assert report.problems == {MISSING: "error"}
     wheels = "nvidia-cublas-cu12 nvidia-cuda-runtime-cu12 'nvidia-cudnn-cu12==9.*'"
     assert commands(report, MISSING)[0] == f"{venv.pip} install {wheels}"
+
+
+def with_an_environment(machine):
+    """The doctor's report, if an environment had all that is missing."""
+    snapshot = machine.run("snapshot").json
+    snapshot["stored_libraries"] = [
+        {"environment": "mine", "name": one["name"], "path": f"/env/lib/{one['name']}"}
+        for entry in snapshot["entry_points"]
+        for one in entry.get("libraries", [])
+        if "found" not in one
+    ]
+    return Report(accelup("doctor", "--json", "--from", "-", stdin=json.dumps(snapshot).encode()))
+
+
+def test_a_framework_is_offered_an_environment_after_the_wheels(machine, venv):
+    venv.onnxruntime()
+    report = with_an_environment(machine)
+    assert commands(report, MISSING) == commands(machine.doctor(), MISSING)
+    assert "accelup run --name mine" in report.finding(MISSING)["fix"][-1]["text"]
+
+
+def test_an_environment_does_not_stand_in_for_a_damaged_wheel(machine, venv):
+    venv.torch().onnxruntime()
+    machine.remove(f"{venv.site}/nvidia/cudnn")
+    findings = with_an_environment(machine).findings
+    assert "--force-reinstall" in str(findings)
+    assert "--name mine" not in str(findings)
 
 
 def test_a_wheel_whose_files_another_uninstall_took(machine, venv):
