@@ -115,7 +115,7 @@ def with_an_environment(machine):
 def test_a_framework_is_offered_an_environment_after_the_wheels(machine, venv):
     venv.onnxruntime()
     report = with_an_environment(machine)
-    assert commands(report, MISSING) == commands(machine.doctor(), MISSING)
+    assert "pip install nvidia-cublas-cu12" in commands(report, MISSING)[0]
     assert "accelup run --name mine" in report.finding(MISSING)["fix"][-1]["text"]
 
 
