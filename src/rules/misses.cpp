@@ -144,6 +144,7 @@ std::vector<const StoredLibrary*> stored_together(const Snapshot& machine,
     add_once(environments, stored.environment);
   for (const std::string& environment : environments) {
     std::vector<const StoredLibrary*> copies;
+    copies.reserve(names.size());
     for (const std::string& name : names) {
       copies.push_back(first_where(machine.stored_libraries, [&](const StoredLibrary& stored) {
         return stored.environment == environment && stored.name == name;
