@@ -244,8 +244,11 @@ std::optional<std::string> running_file_in(const std::string& folder) {
         lower.ends_with(".dll") || lower.ends_with(".exe") || lower.ends_with(".pyd");
     // A scanner that reads it gives the same refusal, but not for long.
     for (DWORD pause = 2; is_code && !running && is_running(file); pause *= 2) {
-      ::Sleep(pause);
-      if (pause >= 512) running = file;
+      if (pause > 1024) {
+        running = file;
+      } else {
+        ::Sleep(pause);
+      }
     }
     return running ? std::optional(Error{}) : std::nullopt;
   });
